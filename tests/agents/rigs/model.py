@@ -1,0 +1,97 @@
+"""What both mock models share: an HTTP server on a free port, and the errands that prompts name."""
+
+import itertools
+import json
+import re
+import threading
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Errand:
+    """What the model does when it is prompted with `prompt`, and how far it has got."""
+
+    prompt: str
+    command: str | None = None  # run this through the shell tool,
+    delegate: "Errand | None" = None  # or hand this to a subagent
+    session: str | None = None  # who asked; set once the prompt has arrived
+    output: str | None = None  # what the tool gave back
+
+    @property
+    def farewell(self):
+        """The last words of the turn."""
+        return self.prompt.replace("errand", "finished")
+
+
+class MockModel(ABC):
+    def __init__(self):
+        self.requests = []  # the body of every model request, oldest first
+        self._errands = {}
+        self._numbers = itertools.count(1)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def errand(self, **task):
+        errand = Errand(self.unique("errand"), **task)
+        self._errands[errand.prompt] = errand
+        return errand
+
+    def errand_in(self, text):
+        prompts = re.findall(r"errand_\d{4}", text)
+        return self._errands.get(prompts[-1]) if prompts else None
+
+    def unique(self, prefix):
+        return f"{prefix}_{next(self._numbers):04}"
+
+    def heard(self, text):
+        """Whether any request so far held this text."""
+        quoted = json.dumps(text)[1:-1]
+        return any(quoted in json.dumps(request) for request in self.requests)
+
+    @abstractmethod
+    def serves(self, path): ...
+
+    @abstractmethod
+    def events(self, request, headers):
+        """The server-sent events that answer a request."""
+
+
+def text_of(content):
+    """Both APIs give content as a string or as a list of parts."""
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        model = self.server.model
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if not model.serves(self.path.partition("?")[0]):
+            self.send_error(404)
+            return
+        request = json.loads(body)
+        model.requests.append(request)
+        events = model.events(request, self.headers)
+        stream = "".join(
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
+        ).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(stream)))
+        self.end_headers()
+        self.wfile.write(stream)
+
+    def do_GET(self):
+        self.send_error(404)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
