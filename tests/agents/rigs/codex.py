@@ -62,7 +62,7 @@ class CodexRig(Rig):
 
         self.wait(pane, lambda: is_reviewing() or self.is_ready(pane), "codex to start")
         if is_reviewing():
-            self.stage.type(pane, TRUST_ALL_HOOKS)
+            self._choose(pane, TRUST_ALL_HOOKS)
         super().wait_ready(pane)
 
     def is_ready(self, pane):
@@ -87,6 +87,12 @@ class CodexRig(Rig):
     def run_exec(self, pane, line):
         """Run a line under `codex exec`, started from the pane's shell."""
         return self._run_from_shell(pane, "codex exec --skip-git-repo-check {} </dev/null", line)
+
+    def _choose(self, pane, digit):
+        if self.stage.terminal == "herdr":  # its `type` pastes, and a menu ignores a paste
+            self.stage.request("pane.send_input", pane_id=pane, text="", keys=[digit])
+        else:
+            self.stage.type(pane, digit)
 
     def _configure(self, sandbox, extra):
         provider = {"name": "mock", "base_url": f"{self.model.url}/v1", "wire_api": "responses"}
