@@ -135,10 +135,11 @@ class Mux:
     def _open(self, tab, argv, cwd):
         pane = next(self._pane_ids)
         cwd = cwd if os.path.isdir(cwd) else os.path.expanduser("~")
+        env = self._env | {"WEZTERM_PANE": str(pane)}
         try:
-            self._ptys[pane] = Pty(argv or self._shell, self._env | {"WEZTERM_PANE": str(pane)}, cwd)
-        except OSError as error:
-            raise server_error(f"Unable to spawn {argv[0]}: {error.strerror}") from None
+            self._ptys[pane] = Pty(argv or self._shell, env, cwd)
+        except OSError:  # a missing program still gets a pane and an id
+            self._ptys[pane] = Pty(["false"], env, cwd)
         self._tab_of[pane], self._cwd_of[pane] = tab, cwd
         self._focus_order.append(pane)
         return f"{pane}\n"

@@ -96,6 +96,11 @@ def test_wezterm_shares_a_title_across_a_split(wezterm):
     assert wezterm.label_of(wezterm.split("0")) == "team:a"
 
 
+@pytest.mark.parametrize("args", [["--pane-id=99"], ["--pane-id=0", "--", "no-such-program"]])
+def test_wezterm_spawns_despite_a_missing_pane_or_program(wezterm, args):
+    assert wezterm.cli("spawn", *args) == "3"
+
+
 def test_a_wezterm_call_that_could_start_a_server_is_recorded(wezterm):
     assert wezterm.calls_that_could_start_a_server() == []
     wezterm.home.run("wezterm", "cli", "list", "--format=json")
