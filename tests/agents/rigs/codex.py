@@ -90,7 +90,7 @@ class CodexRig(Rig):
 
     def _choose(self, pane, digit):
         if self.stage.terminal == "herdr":  # its `type` pastes, and a menu ignores a paste
-            self.stage.request("pane.send_input", pane_id=pane, text="", keys=[digit])
+            self.stage.request("pane.send_input", pane_id=pane, text="", keys=[digit, "Enter"])
         else:
             self.stage.type(pane, digit)
 
