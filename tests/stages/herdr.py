@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import socket
 import struct
 import subprocess
@@ -102,6 +103,7 @@ class HerdrStage(Stage):
             cwd=self.home.path,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
         eventually(self._answers, "herdr to start")
@@ -128,12 +130,23 @@ class HerdrStage(Stage):
             return self.request("pane.list")
         return None
 
+    def _listens(self):
+        with socket.socket(socket.AF_UNIX) as connection:
+            return connection.connect_ex(self.server) == 0
+
     def stop(self):
         with suppress(FileNotFoundError, ConnectionRefusedError):
             pid = self.server_pid()
             with suppress(ConnectionError, ValueError, HerdrError):  # it may go before it replies
                 self.request("server.stop")
-            eventually(lambda: not is_running(pid), "herdr to end")
+            try:
+                eventually(lambda: not is_running(pid), "herdr to end", seconds=5)
+            except TimeoutError:
+                # It saves first. After a handoff it then waits for init to reap each pane in turn.
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+                # It shows as a zombie while its other threads still hold the socket.
+                eventually(lambda: not is_running(pid) and not self._listens(), "herdr to die")
         if self._child:
             self._child.poll()
 

@@ -26,11 +26,13 @@ class Occupant:
         self.session = session
         self.detected = detected
         self.name = name
+        self._leaving = None  # an agent that has exited keeps others' reports out for one more poll
         self._marks = {}  # the highest seq of each source
 
     def observe(self, agent):
         """Take note of the foreground's agent; return the one that has exited, if any."""
         gone, self.detected = self.detected, agent
+        self._leaving = None if agent else gone
         if gone in (None, agent):
             return None
         self.name = None
@@ -45,7 +47,7 @@ class Occupant:
             return
         if not 0 < len(session_id.encode()) <= 512 or any(map(is_control, session_id)):
             return
-        if not self._advance(source, seq) or self.detected not in (None, agent):
+        if not self._advance(source, seq) or (self.detected or self._leaving) not in (None, agent):
             return
         session = {"source": source, "agent": agent, "kind": "id", "value": session_id}
         if self.session is None:
