@@ -66,6 +66,8 @@ class Home:
             "TERM": "xterm-256color",
             "TMUX_TMPDIR": str(self.path),
         }
+        if other_tmux := os.environ.get("SELFID_TEST_TMUX"):
+            (self.path / "bin/tmux").symlink_to(other_tmux)
         self._jobs = itertools.count()
 
     def __enter__(self):
@@ -97,7 +99,8 @@ class Home:
         return Outcome(done.returncode, done.stdout.strip(), done.stderr.strip())
 
     def selfid(self, *args, **options):
-        return self.run("selfid", *args, **options)
+        """As an orphan, so that its ancestry cannot reach the pane in which the tests were started."""
+        return self.run(sys.executable, "-IS", Path(__file__).with_name("orphan.py"), "selfid", *args, **options)
 
     def configure(self, text):
         config = self.path / ".config/selfid/config.yaml"

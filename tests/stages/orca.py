@@ -52,9 +52,7 @@ class OrcaStage(Stage):
         )
 
     def start(self):
-        socket, token, record = (
-            self.user_data / f"{standin.DAEMON_FILES}.{kind}" for kind in ("sock", "token", "pid")
-        )
+        socket, token, record = (self.user_data / f"{standin.DAEMON_FILES}.{kind}" for kind in ("sock", "token", "pid"))
         socket.unlink(missing_ok=True)
         options = ["--socket", socket, "--token", token, "--pid-record", record]
         self._daemon = self._run_as_orca("daemon-entry.js", standin.daemon, *options)
@@ -190,8 +188,5 @@ class OrcaStage(Stage):
         return [
             json.loads((self.user_data / "orca-runtime.json").read_text())["authToken"],
             dict(line.split("=") for line in endpoint.split())["ORCA_AGENT_HOOK_TOKEN"],
-            *(
-                shell.environ()["ORCA_AGENT_LAUNCH_TOKEN"]
-                for shell in psutil.Process(self.daemon_pid()).children()
-            ),
+            *(shell.environ()["ORCA_AGENT_LAUNCH_TOKEN"] for shell in psutil.Process(self.daemon_pid()).children()),
         ]

@@ -62,9 +62,7 @@ class ClaudeRig(Rig):
             "projects": {str(self.workspace): trusted, str(self.home.path): trusted},
         }
         # Without disableAutoMode a dialog may offer that mode, with Yes preselected.
-        settings = {
-            "permissions": {"defaultMode": "default", "disableAutoMode": "disable", "allow": ["Bash"]}
-        }
+        settings = {"permissions": {"defaultMode": "default", "disableAutoMode": "disable", "allow": ["Bash"]}}
         if sandbox:
             settings["sandbox"] = {
                 "enabled": True,

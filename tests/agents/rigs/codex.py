@@ -24,9 +24,7 @@ class CodexRig(Rig):
     program = "codex"
     echo_seconds = 5
 
-    def __init__(
-        self, stage, host="daemon", sandbox="danger-full-access", code_mode=False, title=None, config=""
-    ):
+    def __init__(self, stage, host="daemon", sandbox="danger-full-access", code_mode=False, title=None, config=""):
         super().__init__(stage, CodexModel(title))
         self.host = host
         self.url = None  # of the ws server, once it runs
@@ -69,11 +67,7 @@ class CodexRig(Rig):
         # The composer is drawn while the thread still loads; the model's name comes with the thread.
         screen = self.stage.screen(pane)
         has_thread = f"\n  {self._model_name} " in screen.lower() and "? for shortcuts" in screen
-        return (
-            has_thread
-            and "Forking conversation" not in screen
-            and self.composer(pane).startswith(PROMPT_SIGN)
-        )
+        return has_thread and "Forking conversation" not in screen and self.composer(pane).startswith(PROMPT_SIGN)
 
     def restart_daemon(self):
         """Restart the daemon from outside every pane, and wait until the seats are connected again."""

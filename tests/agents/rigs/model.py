@@ -79,9 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(body)
         model.requests.append(request)
         events = model.events(request, self.headers)
-        stream = "".join(
-            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
-        ).encode()
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Content-Length", str(len(stream)))

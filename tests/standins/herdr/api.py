@@ -47,9 +47,7 @@ class Api:
             "agents": self.agent_list()["agents"],
         }
         if pane := state.focused:
-            snapshot.update(
-                focused_workspace_id=pane.workspace, focused_tab_id=pane.tab, focused_pane_id=pane.id
-            )
+            snapshot.update(focused_workspace_id=pane.workspace, focused_tab_id=pane.tab, focused_pane_id=pane.id)
         return {"type": "session_snapshot", "snapshot": snapshot}
 
     def workspace_create(self, cwd=None, env=None, focus=False):
@@ -166,9 +164,7 @@ class Api:
                 return tab
         raise ApiError("invalid_request", "unknown destination")
 
-    def pane_report_agent_session(
-        self, pane_id, source, agent, agent_session_id="", seq=None, session_start_source=""
-    ):
+    def pane_report_agent_session(self, pane_id, source, agent, agent_session_id="", seq=None, session_start_source=""):
         occupant = self._state.find(pane_id).occupant
         occupant.report(source, canonical_agent(agent), agent_session_id, seq, session_start_source)
         return OK

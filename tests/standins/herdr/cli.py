@@ -93,9 +93,7 @@ def check_protocol():
     try:
         protocol = client.call("ping", {}).get("result", {}).get("protocol")
     except (FileNotFoundError, ConnectionRefusedError):
-        raise ApiError(
-            "server_not_running", f"no herdr server is running at {client.socket_path()}"
-        ) from None
+        raise ApiError("server_not_running", f"no herdr server is running at {client.socket_path()}") from None
     if protocol is None:
         raise ValueError("the reply to ping is not a pong")
     if protocol != PROTOCOL:

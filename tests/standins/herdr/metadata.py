@@ -37,11 +37,7 @@ class Metadata:
         fields = {}
         for shown in self._displays.values():
             # applies_to_source needs a state claim, and the stand-in has none.
-            if (
-                shown.agent in (None, agent)
-                and not shown.applies_to_source
-                and shown.expires > time.monotonic()
-            ):
+            if shown.agent in (None, agent) and not shown.applies_to_source and shown.expires > time.monotonic():
                 fields |= shown.fields
         return fields
 

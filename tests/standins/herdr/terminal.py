@@ -115,9 +115,7 @@ class Terminal:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 name, argv, cwd = process.name(), process.cmdline(), process.cwd()
-                processes.append(
-                    {"pid": pid, "name": name, "argv": argv, "cmdline": " ".join(argv), "cwd": cwd}
-                )
+                processes.append({"pid": pid, "name": name, "argv": argv, "cmdline": " ".join(argv), "cwd": cwd})
         return processes
 
     def foreground_agent(self, groups):

@@ -1,0 +1,66 @@
+# Each target installs what it needs: Python packages into .venv, programs into the system or .tools.
+PYTHON ?= python3
+BIN := .venv/bin
+SHELL_SCRIPTS := .ci/run shell/*.sh scripts/*
+# Where the machine allows namespaces, tests see none of its other processes.
+ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
+PYTEST = $(ISOLATED) $(BIN)/pytest -n 3
+
+.PHONY: demo test lint test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs
+
+demo: $(BIN)/selfid
+	@scripts/install-programs tmux
+	@$(BIN)/selfid demo
+
+test: lint test-programs
+	$(PYTEST) -m "not (agents or desktop or release or soak)"
+
+lint: .venv/dev-tools
+	@scripts/install-programs shellcheck
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	shellcheck $(SHELL_SCRIPTS)
+
+test-agents: test-programs
+	@scripts/install-programs bwrap socat npm
+	@scripts/install-agents
+	scripts/isolated $(BIN)/pytest -n 2 -m agents
+
+test-herdr: test-programs
+	@test -x "$$SELFID_TEST_HERDR" || { echo "set SELFID_TEST_HERDR to the path of a herdr binary" >&2; exit 2; }
+	@if [ -n "$(ISOLATED)" ]; then scripts/install-programs npm && scripts/install-agents; fi
+	$(ISOLATED) $(BIN)/pytest -n 2 -m herdr
+
+test-terminals: test-programs
+	@scripts/install-programs kitty Xvfb
+	@scripts/install-from-conda zellij 0.43.1 && mkdir -p .tools/bin && ln -sf ../zellij-0.43.1/bin/zellij .tools/bin/
+	$(ISOLATED) $(BIN)/pytest -n 2 -m desktop
+
+test-tmux-versions: test-programs
+	@set -e; for version in 3.4 3.5a 3.6a; do \
+		scripts/install-from-conda tmux $$version; \
+		echo "tmux $$version"; \
+		SELFID_TEST_TMUX=$(CURDIR)/.tools/tmux-$$version/bin/tmux $(PYTEST) tests/tmux; \
+	done
+
+test-release: test-programs
+	$(BIN)/pytest -m release
+
+soak: test-programs
+	$(ISOLATED) $(BIN)/pytest -m soak -s
+
+bench: test-programs
+	$(BIN)/python -m bench
+
+test-programs: .venv/dev-tools
+	@scripts/install-programs tmux ps script git zsh fish vim sshd ssh ss
+
+$(BIN)/selfid: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/dev-tools: $(BIN)/selfid
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
