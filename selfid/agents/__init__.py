@@ -1,0 +1,42 @@
+"""The table of agents. A row holds what is needed to notice an agent without importing its driver."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from selfid.agents.base import Agent
+    from selfid.processes import Process
+
+
+class Row(NamedTuple):
+    runs_as: Callable[["Process"], bool]
+    session_variable: str
+    ticket_variables: tuple[str, ...]  # together they name a sandboxed command's ticket
+    sandbox_variable: str  # set in a sandbox that has no PID namespace of its own
+
+
+AGENTS = {
+    "claude": Row(
+        lambda process: (
+            process.program == "claude"
+            or any("/claude/versions/" in word or word.endswith("/claude-code/cli.js") for word in process.argv[:2])
+        ),
+        "CLAUDE_CODE_SESSION_ID",
+        ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
+        "SANDBOX_RUNTIME",
+    ),
+    "codex": Row(
+        lambda process: process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64")),
+        "CODEX_SESSION_ID",
+        ("CODEX_TOOL_CALL_ID",),
+        "CODEX_SANDBOX",
+    ),
+}
+
+
+@cache
+def driver(name: str) -> "Agent":
+    found: Agent = getattr(import_module(f"{__name__}.{name}"), name.capitalize())()
+    return found

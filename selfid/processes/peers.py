@@ -1,0 +1,42 @@
+"""Who is connected to a listener."""
+
+import re
+import subprocess
+
+import psutil
+
+
+def client_pids(paths: list[str], ports: set[int]) -> set[int] | None:
+    try:
+        sockets = psutil.net_connections("all")
+    except psutil.Error:
+        return None
+    connected = [s for s in sockets if s.status == psutil.CONN_ESTABLISHED and s.laddr and s.raddr]
+    owners = {s.laddr: s.pid for s in connected}
+    clients = {owners.get(s.raddr) for s in connected if s.laddr and s.laddr.port in ports}
+    # An accepted Unix connection carries its listener's path, so a second socket there means a client.
+    if busy := [path for path in paths if sum(str(s.laddr) == path for s in sockets) > 1]:
+        clients |= _unix_clients(busy)
+    return None if None in clients else {pid for pid in clients if pid}
+
+
+def _unix_clients(paths: list[str]) -> set[int | None]:
+    """psutil has no peers for Unix sockets; Linux's ss does."""
+    try:
+        listed = subprocess.run(
+            ["ss", "-xpH"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=5,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return {None}
+    rows = re.findall(r"^\S+ +\S+ +\d+ +\d+ +(.+?) +(\d+) +(?:\S+) +(\d+) *(.*)$", listed.stdout, re.MULTILINE)
+    holders: dict[str, list[int | None]] = {
+        inode: [int(pid) for pid in re.findall(r"pid=(\d+)", users)] for _, inode, _, users in rows
+    }
+    peers = [peer for path, _, peer, _ in rows if path in paths]
+    return {pid for peer in peers for pid in holders.get(peer) or [None]}

@@ -1,0 +1,127 @@
+"""What a terminal's driver offers. It overrides what its capabilities declare; the rest refuses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, Literal, NamedTuple
+
+from selfid.config import Config
+from selfid.errors import Unsupported
+from selfid.facts import Listing, Pane
+from selfid.model import Env, PaneRef, Server, Session
+from selfid.names import is_seat
+from selfid.processes import Process, ProcessTable
+
+
+class Capabilities(NamedTuple):
+    proof: Literal["pid", "tty"]
+    label_scope: Literal["pane", "tab"]
+    writes_label: bool | str  # text gives the condition
+    reports_session: bool
+    spawns: bool | str
+    sends: bool | str
+    clears_session: bool = False
+    label_is_title: bool = False  # so a label cannot be told from a title that a program set
+    labels_outlive_server: bool = False
+
+
+class Terminal:
+    """One server. Every call has a checked target and a deadline, and fails with TerminalError."""
+
+    name: ClassVar[str]
+    capabilities: ClassVar[Capabilities]
+    pane_id_pattern: ClassVar[str]
+    # Shown when the caller's ancestry reaches a server that has no address.
+    unaddressable: ClassVar[str] = "its server's socket cannot be found; add it to `servers` in the config"
+
+    def __init__(self, address: str, config: Config, processes: ProcessTable) -> None:
+        self.address = address
+        self.config = config
+        self.processes = processes
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        """The server and pane that the variables name. The id is empty where they name only a server."""
+        raise NotImplementedError
+
+    @classmethod
+    def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
+        """Where the server that started a pane's root process may listen, cheapest guess first."""
+        if named := cls.named_by(root.env):
+            yield named.server
+        yield from server.socket_paths
+
+    @classmethod
+    def address_at(cls, path: str) -> str:
+        """The address that a file in one of the table's places stands for."""
+        return path
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        """The live panes. Given a root process, the driver may list its pane alone."""
+        raise NotImplementedError
+
+    def version(self) -> str:
+        raise NotImplementedError
+
+    def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:
+        """The root pids that the listing left out."""
+        return {}
+
+    def current_id(self, pane_id: str) -> str:
+        """The id that a pane has now, where old ones stay valid."""
+        return pane_id
+
+    def foreground(self, pane: Pane) -> str | None:
+        """The name of the program in front, for callers that cannot see processes."""
+        return None
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        """An empty label clears."""
+        raise self.lacks("write a label")
+
+    def stored_form(self, label: str) -> str:
+        """The label as a listing gives it back."""
+        return label
+
+    def report_sessions(self, sessions: Sequence[tuple[Pane, Session | None]]) -> Mapping[PaneRef, str]:
+        """Tell the terminal each pane's session; return why, for those that it will not take."""
+        raise self.lacks("record a session")
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
+        """Run a command in a new pane, without moving the focus; return its id, where the terminal tells."""
+        raise self.lacks("open a pane")
+
+    def close_pane(self, pane: Pane) -> None:
+        raise self.lacks("close a pane that is not in focus")
+
+    def write(self, pane: Pane, text: str) -> None:
+        """Put text on the pane's input as it is."""
+        raise self.lacks("write to a pane that is not in focus")
+
+    def paste(self, pane: Pane, text: str) -> None:
+        """Paste one line. A terminal that knows whether the program wants brackets leaves them out if not."""
+        self.write(pane, bracketed(text))
+
+    def screen(self, pane: Pane) -> str:
+        raise self.lacks("read a pane that is not in focus")
+
+    @property
+    def server(self) -> Server:
+        return Server(self.name, self.address)
+
+    def checked_ref(self, pane_id: str) -> PaneRef:
+        """Every target comes from here, since terminals take an empty or odd one for the focused pane."""
+        if not re.fullmatch(self.pane_id_pattern, pane_id):
+            raise ValueError(f"not a {self.name} pane id: {pane_id!r}")
+        return PaneRef(self.name, self.address, pane_id)
+
+    def lacks(self, ability: str) -> Unsupported:
+        return Unsupported(f"this {self.name} cannot {ability}; `selfid doctor` lists what each terminal can do")
+
+
+def bracketed(text: str) -> str:
+    return f"\x1b[200~{text}\x1b[201~"
+
+
+def unless_label(title: str) -> str | None:
+    """Where a label takes the title's place, what the program set cannot be read."""
+    return None if " | " not in title and is_seat(title) else title

@@ -1,0 +1,202 @@
+"""herdr: read over its socket, written through its command line."""
+
+import json
+import os
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from selfid.errors import TerminalError
+from selfid.facts import Listing, Pane
+from selfid.model import Env, PaneRef, Session
+from selfid.paths import xdg_folder
+from selfid.processes import Process
+from selfid.terminals import calls
+from selfid.terminals.base import Capabilities, Terminal
+from selfid.terminals.calls import text_of
+
+TOKEN = "selfid_seat"
+MAX_TOKEN_LENGTH = 80  # herdr cuts a longer value
+CONNECTIONS_AT_ONCE = 64
+
+
+class Herdr(Terminal):
+    name = "herdr"
+    capabilities = Capabilities("pid", "pane", True, True, True, True, labels_outlive_server=True)
+    pane_id_pattern = r"w[0-9A-Za-z]+:p[0-9A-Za-z]+"
+
+    _pid: int | None = None
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        folder, session = xdg_folder("XDG_CONFIG_HOME", "~/.config") + "/herdr", env.get("HERDR_SESSION")
+        default = f"{folder}/sessions/{session}" if session and session != "default" else folder
+        address = env.get("HERDR_SOCKET_PATH") or f"{default}/herdr.sock"
+        return PaneRef(cls.name, address, env.get("HERDR_PANE_ID", ""))
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        self.address = os.path.realpath(self.address)
+        with calls.understood(self.server):
+            if near and (hint := near.env.get("HERDR_PANE_ID")):
+                found, processes = self._ask_all([("pane.get", {"pane_id": hint}), _process_info(hint)])
+                if found and processes and _shell_pid(processes) == near.pid:
+                    return Listing(self.server, self._pid, (self._pane(found["pane"], near.pid),), complete=False)
+            panes = tuple(self._pane(record, None) for record in self._ask("pane.list")["panes"])
+            return Listing(self.server, self._pid, panes)
+
+    def _pane(self, record: Mapping[str, Any], root: int | None) -> Pane:
+        label = text_of(record.get("label"))
+        published = record.get("tokens", {}).get(TOKEN, "") == label[:MAX_TOKEN_LENGTH].strip()
+        return Pane(
+            self.checked_ref(record["pane_id"]),
+            root,
+            {
+                "HERDR_ENV": "1",
+                "HERDR_SOCKET_PATH": self.address,
+                "HERDR_PANE_ID": record["pane_id"],
+                "HERDR_TAB_ID": text_of(record["tab_id"]),
+                "HERDR_WORKSPACE_ID": text_of(record["workspace_id"]),
+            },
+            label=label,
+            title=text_of(record.get("terminal_title")),
+            session=text_of(record.get("agent_session", {}).get("value")),
+            label_in_step=published or not self.config.report,
+        )
+
+    def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:
+        with calls.understood(self.server):
+            replies = self._ask_all([_process_info(pane.ref.id) for pane in panes])
+            pids = (reply and _shell_pid(reply) for reply in replies)
+            return {pane.ref: pid for pane, pid in zip(panes, pids, strict=True) if pid}
+
+    def current_id(self, pane_id: str) -> str:
+        with suppress(TerminalError), calls.understood(self.server):
+            return text_of(self._ask("pane.get", pane_id=pane_id)["pane"]["pane_id"])
+        return pane_id
+
+    def version(self) -> str:
+        with calls.understood(self.server):
+            return text_of(self._ask("ping")["version"])
+
+    def foreground(self, pane: Pane) -> str | None:
+        with calls.understood(self.server):
+            return text_of(self._record(pane).get("agent"))
+
+    def stored_form(self, label: str) -> str:
+        return label.strip()
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        for pane, label in labels:
+            # The space, which herdr trims, keeps a label such as "--clear" from being read as a flag.
+            self._command("pane", "rename", pane.ref.id, f" {label}" if label else "--clear")
+            if self.config.report:  # a token, since a metadata title would hide the label
+                token = ["--token", f"{TOKEN}={label}"] if label else ["--clear-token", TOKEN]
+                self._command("pane", "report-metadata", pane.ref.id, "--source", "selfid", *token)
+
+    def report_sessions(self, sessions: Sequence[tuple[Pane, Session | None]]) -> Mapping[PaneRef, str]:
+        with calls.understood(self.server):
+            agents = {agent["pane_id"]: agent for agent in self._ask("agent.list")["agents"]}
+            refusals = (
+                (pane.ref, self._report(pane, session, agents.get(pane.ref.id, {})))
+                for pane, session in sessions
+                if session
+            )
+            return {ref: why for ref, why in refusals if why}
+
+    def _report(self, pane: Pane, session: Session, detected: Mapping[str, str]) -> str | None:
+        if detected.get("agent", session.agent) != session.agent:
+            return f"herdr sees {detected['agent']} in that pane, not {session.agent}"
+        for _ in range(2):  # herdr's own hook may get in between
+            # Only herdr's own source may store a session, only a resume may replace one, and the seq is
+            # shared with its hooks: one from the future would lock them out.
+            self._command(
+                *("pane", "report-agent-session", pane.ref.id, "--source", f"herdr:{session.agent}"),
+                *("--agent", session.agent, "--agent-session-id", str(session.id)),
+                *("--session-start-source", "resume", "--seq", str(time.time_ns())),
+            )
+            if self._record(pane).get("agent_session", {}).get("value") == session.id:
+                if name := detected.get("name"):  # replacing the session erased it
+                    self._command("agent", "rename", pane.ref.id, name)
+                return None
+        return "herdr dropped the report: it has seen a later seq, or has not yet detected the agent"
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
+        with calls.understood(self.server):
+            split = self._command("pane", "split", beside.ref.id, "--direction", "right", "--no-focus")
+            pane = self._pane(json.loads(split)["result"]["pane"], None)
+        try:  # a split can only start a shell
+            self._command("pane", "run", pane.ref.id, f" exec {shlex.join(argv)}")
+        except TerminalError:
+            self.close_pane(pane)
+            raise
+        return pane.ref.id
+
+    def close_pane(self, pane: Pane) -> None:
+        self._command("pane", "close", pane.ref.id)
+
+    def write(self, pane: Pane, text: str) -> None:
+        self._command("pane", "send-text", pane.ref.id, text)
+
+    def paste(self, pane: Pane, text: str) -> None:
+        # The command line's only paste also presses Enter.
+        self._ask("pane.send_input", pane_id=pane.ref.id, text=text)
+
+    def screen(self, pane: Pane) -> str:
+        with calls.understood(self.server):  # reading "recent" would scroll an agent's screen
+            return text_of(self._ask("pane.read", pane_id=pane.ref.id, source="visible")["read"]["text"])
+
+    def _record(self, pane: Pane) -> Any:
+        return self._ask("pane.get", pane_id=pane.ref.id)["pane"]
+
+    def _ask(self, method: str, **params: str) -> Any:
+        (result,) = self._ask_all([(method, params)])
+        if result is None:
+            raise calls.failure(self.server, "unreachable", f"pane {params.get('pane_id')} has closed")
+        return result
+
+    def _ask_all(self, requests: Sequence[tuple[str, Mapping[str, str]]]) -> list[Any]:
+        """Each result, or None for a missing pane. herdr takes one request per connection, and may sleep on it."""
+        results, deadline = [], self.config.deadline
+        for start in range(0, len(requests), CONNECTIONS_AT_ONCE):
+            with ExitStack() as stack:
+                connections = []
+                for method, params in requests[start : start + CONNECTIONS_AT_ONCE]:
+                    line = json.dumps({"id": "selfid", "method": method, "params": params}).encode() + b"\n"
+                    connections.append(stack.enter_context(calls.connected(self.server, self.address, deadline)))
+                    connections[-1].sendall(line)
+                self._pid = calls.peer_pid(connections[0])
+                results += [self._result(calls.read_until(each, b"\n", deadline)) for each in connections]
+        return results
+
+    def _result(self, line: bytes) -> Any:
+        with calls.understood(self.server):
+            reply = json.loads(line)
+            if "error" not in reply:
+                return reply["result"]
+            if reply["error"]["code"] == "pane_not_found":
+                return None
+            raise calls.failure(self.server, "unreachable", text_of(reply["error"]["code"]))
+
+    def _command(self, *words: str) -> str:
+        # Once herdr has been upgraded, the variable names a file that is gone.
+        own = os.environ.get("HERDR_BIN_PATH", "")
+        env = calls.environment_with(HERDR_SOCKET_PATH=self.address)
+        done = calls.run(self.server, [own if os.path.isfile(own) else "herdr", *words], self.config.deadline, env=env)
+        if done.returncode == 0:
+            return done.stdout
+        if "protocol_mismatch" in done.stderr:
+            cause = f"the herdr command and the server at {self.address} speak different protocols"
+            raise TerminalError(
+                "protocol_mismatch", f"{cause}; restart the server, or set HERDR_BIN_PATH to its binary"
+            )
+        raise calls.failure(self.server, "unreachable", done.stderr[:200])
+
+
+def _process_info(pane_id: str) -> tuple[str, dict[str, str]]:
+    return "pane.process_info", {"pane_id": pane_id}
+
+
+def _shell_pid(reply: Mapping[str, Any]) -> int:
+    return int(reply["process_info"].get("shell_pid", 0))

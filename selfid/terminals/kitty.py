@@ -1,0 +1,91 @@
+"""kitty, over its remote-control socket. A label is the window's title, which a program cannot then change."""
+
+import base64
+import json
+import socket
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from selfid.facts import Listing, Pane
+from selfid.model import Env, PaneRef
+from selfid.processes import Process
+from selfid.terminals import calls
+from selfid.terminals.base import Capabilities, Terminal, unless_label
+
+START, END = b"\x1bP@kitty-cmd", b"\x1b\\"
+PROTOCOL = [0, 26, 0]  # kitty refuses a client that claims to be newer than itself
+
+
+class Kitty(Terminal):
+    name = "kitty"
+    capabilities = Capabilities("pid", "pane", True, False, True, True, label_is_title=True)
+    pane_id_pattern = r"[0-9]+"
+    unaddressable = (
+        "its remote control is off; put `allow_remote_control socket-only` and "
+        "`listen_on unix:/tmp/kitty` into kitty.conf, then restart kitty"
+    )
+
+    _pid: int | None = None
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        scheme, _, address = env.get("KITTY_LISTEN_ON", "").partition(":")
+        return PaneRef(cls.name, address, env.get("KITTY_WINDOW_ID", "")) if scheme == "unix" else None
+
+    @classmethod
+    def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
+        # With remote control off, the variable is whatever another kitty left in this one's environment.
+        return iter(server.socket_paths)
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        with calls.understood(self.server):
+            tabs = (tab for os_window in json.loads(self._ask("ls")) for tab in os_window["tabs"])
+            panes = tuple(self._pane(window) for tab in tabs for window in tab["windows"])
+        return Listing(self.server, self._pid, panes)
+
+    def _pane(self, window: Mapping[str, Any]) -> Pane:
+        ref, title = self.checked_ref(str(window["id"])), calls.text_of(window["title"])
+        variables = {
+            "KITTY_WINDOW_ID": ref.id,
+            "KITTY_LISTEN_ON": f"unix:{self.address}",
+            "KITTY_PID": str(self._pid),
+        }
+        return Pane(ref, int(window["pid"]), variables, label=title, title=unless_label(title))
+
+    def version(self) -> str:
+        return calls.run(self.server, ["kitty", "--version"], self.config.deadline).stdout.partition(" created")[0]
+
+    def stored_form(self, label: str) -> str:
+        return " ".join(label.split())
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        for pane, label in labels:
+            self._ask("set-window-title", match=f"id:{pane.ref.id}", title=label)
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
+        tab = f"window_id:{beside.ref.id}"
+        return self._ask("launch", args=list(argv), match=tab, type="window", keep_focus=True)
+
+    def close_pane(self, pane: Pane) -> None:
+        self._ask("close-window", match=f"id:{pane.ref.id}")
+
+    def write(self, pane: Pane, text: str) -> None:
+        self._ask("send-text", match=f"id:{pane.ref.id}", data="base64:" + base64.b64encode(text.encode()).decode())
+
+    def screen(self, pane: Pane) -> str:
+        return self._ask("get-text", match=f"id:{pane.ref.id}", extent="screen")
+
+    def _ask(self, command: str, **payload: object) -> str:
+        request = json.dumps({"cmd": command, "version": PROTOCOL, "payload": payload}).encode()
+        with calls.connected(self.server, self.address, self.config.deadline) as connection:
+            self._pid = calls.peer_pid(connection)
+            connection.sendall(START + request + END)
+            connection.shutdown(socket.SHUT_WR)
+            framed = calls.read_until(connection, END, self.config.deadline)
+        if not framed and command == "send-text":  # it answers only to complain
+            return ""
+        with calls.understood(self.server):
+            reply = json.loads(framed.removeprefix(START).removesuffix(END))
+            if not reply["ok"]:
+                raise calls.failure(self.server, "unreachable", calls.text_of(reply["error"]))
+            return str(reply.get("data") or "")

@@ -1,0 +1,155 @@
+"""Orca, through its command line. A server is a user-data folder, and a pane's id is its leaf's UUID.
+
+The leaf is the half of a pane key that survives a move to another tab. A label is the title of a tab.
+"""
+
+import json
+import os
+import shlex
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from selfid.errors import TerminalError
+from selfid.facts import Listing, Pane
+from selfid.model import LOCAL, Env, PaneRef
+from selfid.processes import Process
+from selfid.terminals import TERMINALS, calls
+from selfid.terminals.base import Capabilities, Terminal
+from selfid.terminals.calls import text_of
+
+# On Linux the bare name is GNOME's screen reader.
+PROGRAM = "/Applications/Orca.app/Contents/Resources/bin/orca" if sys.platform == "darwin" else "orca-ide"
+REDIRECTIONS = ("ORCA_ENVIRONMENT", "ORCA_PAIRING_CODE", "ORCA_REMOTE_PAIRING")
+MAX_ROWS = 10_000
+
+
+class Orca(Terminal):
+    name = "orca"
+    capabilities = Capabilities(
+        "pid", "tab", "in an unsplit tab", False, True, True, label_is_title=True, labels_outlive_server=True
+    )
+    pane_id_pattern = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        folder = env.get("ORCA_USER_DATA_PATH") or TERMINALS[cls.name].places()[0][0]
+        return PaneRef(cls.name, folder, env.get("ORCA_PANE_KEY", "").partition(":")[2])
+
+    @classmethod
+    def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
+        named = cls.named_by(root.env)
+        return iter([named.server] if named else [])
+
+    @classmethod
+    def address_at(cls, path: str) -> str:
+        return os.path.dirname(path)
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        app = self.processes.get(self._app_pid())
+        with calls.understood(self.server):
+            listed = self._call("terminal", "list", f"--limit={MAX_ROWS}", "--include-visual-layouts")
+            titles = {tab["tabId"]: text_of(tab.get("title")) for tab in _tabs(listed.get("visualLayouts", []))}
+            rows = [row for row in listed["terminals"] if row["connected"] and not row.get("orphaned")]
+            sizes = Counter(row["tabId"] for row in listed["terminals"])
+            # In a truncated listing a split tab can look whole.
+            whole_tabs = {} if listed["truncated"] else {tab: titles[tab] for tab in titles if sizes[tab] == 1}
+            self._pty_ids = {row["leafId"]: row["ptyId"] for row in rows}
+            panes = tuple(self._pane(row, whole_tabs.get(row["tabId"])) for row in rows)
+            every_host = listed.get("hostScope", {}).get("omittedHostIds") == []
+        return Listing(self.server, app.pid if app else None, panes, every_host and not listed["truncated"])
+
+    def _app_pid(self) -> int:
+        try:
+            with (
+                open(os.path.join(self.address, "orca-runtime.json"), "rb") as file,
+                calls.understood(self.server),
+            ):
+                return int(json.load(file)["pid"])
+        except PermissionError:
+            raise calls.failure(self.server, "denied") from None
+        except OSError:
+            raise calls.failure(self.server, "server_gone") from None
+
+    def _pane(self, row: Mapping[str, Any], label: str | None) -> Pane:
+        ref = self.checked_ref(row["leafId"])._replace(host=text_of(row.get("executionHostId")) or LOCAL)
+        variables = {
+            "ORCA_PANE_KEY": f"{row['tabId']}:{ref.id}",
+            "ORCA_TAB_ID": text_of(row["tabId"]),
+            "ORCA_TERMINAL_HANDLE": text_of(row["handle"]),
+            "ORCA_WORKTREE_ID": text_of(row["worktreeId"]),
+            "ORCA_USER_DATA_PATH": self.address,
+        }
+        return Pane(ref, None, variables, label or "", text_of(row.get("title")), takes_label=label is not None)
+
+    def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:
+        with calls.understood(self.server):
+            worktrees = self._call("diagnostics", "memory")["worktrees"]
+            pids = {pty["sessionId"]: int(pty["pid"]) for tree in worktrees for pty in tree["sessions"]}
+        local = (pane.ref for pane in panes if pane.ref.host == LOCAL)
+        return {ref: pid for ref in local if (pid := pids.get(self._pty_ids.get(ref.id)))}
+
+    def version(self) -> str:
+        with calls.understood(self.server):
+            return text_of(self._call("status")["runtime"].get("appVersion"))
+
+    def stored_form(self, label: str) -> str:
+        return label.strip()
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        for pane, label in labels:
+            self._act_on(pane, "rename", f"--title={label}")
+        # A rename reaches the listing by way of the window.
+        wanted, give_up = {pane.ref: label.strip() for pane, label in labels if label}, time.monotonic() + 1
+        while wanted and time.monotonic() < give_up:
+            if wanted.items() <= {pane.ref: pane.label for pane in self.list_panes().panes}.items():
+                return
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
+        # A new tab, not a split: a split would take the label from the pane beside it.
+        worktree = beside.variables["ORCA_WORKTREE_ID"].partition("::")[2]
+        with calls.understood(self.server):
+            made = self._call("terminal", "create", f"--worktree=path:{worktree}", f"--command=exec {shlex.join(argv)}")
+            return text_of(made["terminal"].get("paneKey")).partition(":")[2] or None
+
+    def close_pane(self, pane: Pane) -> None:
+        self._act_on(pane, "close")
+
+    def write(self, pane: Pane, text: str) -> None:
+        self._act_on(pane, "send", f"--text={text}")
+
+    def screen(self, pane: Pane) -> str:
+        with calls.understood(self.server):
+            read = self._act_on(pane, "read", "--screen")["terminal"]
+            return "\n".join([*read["tail"], text_of(read.get("draft"))]) if read["source"] == "screen" else ""
+
+    def _act_on(self, pane: Pane, verb: str, *options: str) -> Any:
+        if not (handle := pane.variables["ORCA_TERMINAL_HANDLE"]):  # that would mean the active pane
+            raise calls.failure(self.server, "bad_reply")
+        try:
+            return self._call("terminal", verb, f"--terminal={handle}", *options)
+        except TerminalError as error:
+            if "terminal_handle_stale" not in str(error):  # which can be momentary
+                raise
+        return self._call("terminal", verb, f"--terminal={handle}", *options)
+
+    def _call(self, *words: str) -> Any:
+        env = calls.environment_with(ORCA_USER_DATA_PATH=self.address, **dict.fromkeys(REDIRECTIONS))
+        done = calls.run(self.server, [PROGRAM, *words, "--json"], self.config.deadline, env=env)
+        with calls.understood(self.server):
+            reply = json.loads(done.stdout)
+            if not reply["ok"]:  # whatever the exit status
+                raise calls.failure(self.server, "unreachable", text_of(reply["error"]["code"]))
+            return reply["result"]
+
+
+def _tabs(layouts: list[Any]) -> Iterator[Mapping[str, Any]]:
+    nodes = [layout["root"] for layout in layouts]
+    while nodes:
+        node = nodes.pop()
+        if node["type"] == "split":
+            nodes += [node["first"], node["second"]]
+        else:
+            yield from node["tabs"]

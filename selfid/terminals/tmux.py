@@ -1,0 +1,215 @@
+"""tmux, through its command line. Labels and sessions are pane options; titles are left alone."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from selfid.errors import TerminalError
+from selfid.facts import Listing, Pane
+from selfid.model import Env, PaneRef, Session
+from selfid.processes import Process
+from selfid.terminals import calls
+from selfid.terminals.base import Capabilities, Terminal
+
+LABEL, SESSION, AGMSG_LABEL = "@selfid_label", "@selfid_session", "@agmsg_agent"
+# A format cannot tell a pane's own option from an inherited one. This copy, "%ID LABEL", vouches for ours.
+VOUCHER = "@selfid_pane"
+FIELDS = ("pid", "socket_path", "version", "session_id", "pane_id", "pane_pid", "pane_dead", "pane_title")
+OPTIONS = (LABEL, AGMSG_LABEL, VOUCHER, SESSION)
+MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
+
+
+class Tmux(Terminal):
+    name = "tmux"
+    capabilities = Capabilities("pid", "pane", True, True, True, True, clears_session=True)
+    pane_id_pattern = r"%[0-9]+"
+
+    _program = "tmux"
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        address, pid = _instance(env)
+        if not address or not pid.isdigit() or pid == "0":  # 0: another program posing as tmux
+            return None
+        return PaneRef(cls.name, address, env.get("TMUX_PANE", ""))
+
+    @classmethod
+    def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
+        # tmux ignores the pid in TMUX, and keeps a relative socket path as it was given.
+        path, pid = _instance(root.env)
+        if pid == str(server.pid) and os.path.isabs(path):
+            yield path
+        yield from (os.path.join(server.cwd, path) for path in server.socket_paths)
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        # Values may hold any separator that can be foreseen, line feeds included.
+        mark = f"<{os.urandom(6).hex()}>"
+        columns = (*FIELDS, *OPTIONS)
+        only = ["-f", f"#{{==:#{{pane_pid}},{near.pid}}}"] if near else []
+        layout = "".join(f"{mark}#{{{column}}}" for column in columns) + mark
+        output = self._run(["list-panes", "-a", *only, "-F", layout])
+        with calls.understood(self.server):
+            cells = output.split(mark)
+            if cells[0] or len(cells) % (len(columns) + 1) != 1:
+                raise ValueError(output)
+            if len(cells) == 1:
+                return self.list_panes() if near else Listing(self.server)
+            if escapes_dollars := cells[3] == "3.4":
+                cells = [_undo_dollar_escapes(cell) for cell in cells]
+            starts = range(1, len(cells), len(columns) + 1)
+            rows = [dict(zip(columns, cells[at : at + len(columns)], strict=True)) for at in starts]
+            # Grouped sessions and linked windows list a pane several times; a dead pane keeps its old pid.
+            live = {row["pane_id"]: row for row in rows if row["pane_dead"] == "0"}
+            self._drop_inherited_labels(live, mark, escapes_dollars)
+            if os.path.isabs(rows[0]["socket_path"]) and os.path.exists(rows[0]["socket_path"]):
+                self.address = rows[0]["socket_path"]
+            server = self.processes.get(int(rows[0]["pid"]))
+            pid = server.pid if server and server.name.startswith("tmux") else None
+            return Listing(self.server, pid, tuple(map(self._pane, live.values())), complete=near is None)
+
+    def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, escaped: bool) -> None:
+        doubtful = [
+            (pane_id, option)
+            for pane_id, row in rows.items()
+            for option in (LABEL, AGMSG_LABEL)
+            if row[option] and row[VOUCHER] != f"{pane_id} {row[option]}"
+        ]
+        if not doubtful:
+            return
+        # Each value is followed by a mark, since an unset option prints nothing at all.
+        asks = [
+            [["show", "-pqv", "-t", self.checked_ref(pane_id).id, option], ["display", "-p", mark]]
+            for pane_id, option in doubtful
+        ]
+        values = self._run_all(asks).split(f"{mark}\n")[:-1]
+        for (pane_id, option), value in zip(doubtful, values, strict=True):
+            own = value.removesuffix("\n")
+            rows[pane_id][option] = _undo_dollar_escapes(own) if escaped else own
+
+    def _pane(self, row: dict[str, str]) -> Pane:
+        ref = self.checked_ref(row["pane_id"])
+        instance = f"{self.address},{row['pid']},{row['session_id'].lstrip('$')}"
+        return Pane(
+            ref,
+            int(row["pane_pid"]),
+            {"TMUX": instance, "TMUX_PANE": ref.id},
+            label=row[LABEL] or row[AGMSG_LABEL],
+            title=row["pane_title"],
+            session=row[SESSION],
+            label_in_step=row[AGMSG_LABEL] in ("", row[LABEL]),
+        )
+
+    def version(self) -> str:
+        return self._run(["display", "-p", "#{version}"]).strip()
+
+    def foreground(self, pane: Pane) -> str | None:
+        return self._describe(pane, "pane_current_command")
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        listed = self._run(["list-panes", "-a", "-f", f"#{{!=:#{{{AGMSG_LABEL}}},}}", "-F", "#{pane_id}"])
+        agmsg_panes = set(listed.split())
+        writes = []
+        for pane, label in labels:
+            values = {LABEL: label, VOUCHER: label and f"{pane.ref.id} {label}"}
+            if pane.ref.id in agmsg_panes:
+                values[AGMSG_LABEL] = label
+            writes.append([_set(pane, option, value) for option, value in values.items()])
+        self._run_all(writes)
+
+    def report_sessions(self, sessions: Sequence[tuple[Pane, Session | None]]) -> Mapping[PaneRef, str]:
+        self._run_all([[_set(pane, SESSION, session.id if session else None)] for pane, session in sessions])
+        return {}
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
+        start = ["-d", "-P", "-F", "#{pane_id}", "--", *argv]
+        try:
+            return self._run(["split-window", "-t", beside.ref.id, *start]).strip()
+        except TerminalError as error:
+            if "no space" not in str(error):
+                raise
+        window = self._describe(beside, "window_id")
+        return self._run(["new-window", "-a", "-t", window, *start]).strip()
+
+    def close_pane(self, pane: Pane) -> None:
+        self._run(["kill-pane", "-t", pane.ref.id])
+
+    def write(self, pane: Pane, text: str) -> None:
+        self._paste_buffer(pane, text, "-dr")
+
+    def paste(self, pane: Pane, text: str) -> None:
+        if self._describe(pane, "pane_in_mode") != "0":
+            # tmux would then leave out the brackets, and the program would take the text for keys.
+            raise TerminalError("busy", f"{pane.ref} is in copy mode; leave it there, then send again")
+        self._paste_buffer(pane, text, "-drp")
+
+    def _paste_buffer(self, pane: Pane, text: str, flags: str) -> None:
+        # Unlike send-keys, a buffer goes past copy mode and is not copied to synchronized panes.
+        buffer = f"selfid-{os.urandom(6).hex()}"
+        load, paste = ["load-buffer", "-b", buffer, "-"], ["paste-buffer", flags, "-b", buffer]
+        self._run(["has-session", "-t", pane.ref.id], load, [*paste, "-t", pane.ref.id], stdin=text)
+
+    def screen(self, pane: Pane) -> str:
+        return self._run(["capture-pane", "-p", "-J", "-t", pane.ref.id])
+
+    def _describe(self, pane: Pane, field: str) -> str:
+        # For a missing pane, display prints empty fields and succeeds.
+        shown = self._run(["display", "-p", "-t", pane.ref.id, f"#{{pane_id}} #{{{field}}}"])
+        pane_id, _, value = shown.strip().partition(" ")
+        if pane_id != pane.ref.id:
+            raise calls.failure(self.server, "unreachable", f"pane {pane.ref.id} has closed")
+        return value
+
+    def _run_all(self, groups: Sequence[list[list[str]]]) -> str:
+        return "".join(self._run(*commands) for commands in _batches(groups))
+
+    def _run(self, *commands: list[str], stdin: str | None = None) -> str:
+        words = [word for command in commands for word in (";", *map(_literal, command))][1:]
+        # Without -u and a locale, tmux prints all that is not ASCII as underscores.
+        argv = [self._program, "-u", "-S", self.address, *words]
+        done = calls.run(self.server, argv, self.config.deadline, stdin)
+        if done.returncode == 0:
+            return done.stdout
+        with calls.connected(self.server, self.address, self.config.deadline) as connection:
+            server = self.processes.get(calls.peer_pid(connection))
+        # An old client fails against a newer server, whose own program is a client that matches.
+        mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
+        if mismatch and server and server.is_mine and server.executable not in ("", self._program):
+            self._program = server.executable
+            return self._run(*commands, stdin=stdin)
+        raise calls.failure(self.server, "unreachable", done.stderr)
+
+
+def _instance(env: Env) -> tuple[str, str]:
+    """TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas."""
+    parts = env.get("TMUX", "").rsplit(",", 2)
+    return (parts[0], parts[1]) if len(parts) == 3 else ("", "")
+
+
+def _set(pane: Pane, option: str, value: str | None) -> list[str]:
+    # With -q a pane that has just closed does not stop the batch; the caller reads every write back.
+    target = ["-t", pane.ref.id]
+    return ["set", "-pq", *target, option, value] if value else ["set", "-pqu", *target, option]
+
+
+def _literal(word: str) -> str:
+    """A trailing semicolon would end the command."""
+    return word[:-1] + r"\;" if word.endswith(";") else word
+
+
+def _undo_dollar_escapes(text: str) -> str:
+    return re.sub(r"\\(?=\$[A-Za-z_{])", "", text) if "$" in text else text
+
+
+def _batches(groups: Sequence[list[list[str]]]) -> Iterator[list[list[str]]]:
+    batch: list[list[str]] = []
+    size = words = 0
+    for group in groups:
+        group_words = [word for command in group for word in (*command, ";")]
+        group_size = sum(len(word.encode()) + 2 for word in group_words)
+        if batch and (size + group_size > MAX_CALL_BYTES or words + len(group_words) > MAX_CALL_WORDS):
+            yield batch
+            batch, size, words = [], 0, 0
+        batch += group
+        size, words = size + group_size, words + len(group_words)
+    if batch:
+        yield batch

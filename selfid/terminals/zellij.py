@@ -1,0 +1,145 @@
+"""zellij. A server is one session, addressed by its name, and its panes' ids come from their root processes.
+
+Before 0.44 every action lands on the focused pane, so there the driver only reads, and opens panes.
+"""
+
+import json
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from glob import escape, glob
+
+from selfid.errors import Unsupported
+from selfid.facts import Listing, Pane
+from selfid.model import Env, PaneRef
+from selfid.paths import is_foreign
+from selfid.processes import Process
+from selfid.terminals import TERMINALS, calls
+from selfid.terminals.base import Capabilities, Terminal, unless_label
+
+_CACHED_PANE = re.compile(r'^\s*id (\d+)\n\s*is_plugin false\n(?:\s*is_\w+ \w+\n)*\s*title "(.*)"$', re.MULTILINE)
+
+
+class Zellij(Terminal):
+    name = "zellij"
+    capabilities = Capabilities("pid", "pane", "from 0.44", False, "when attached", "from 0.44", label_is_title=True)
+    pane_id_pattern = r"terminal_[0-9]+"
+
+    @classmethod
+    def named_by(cls, env: Env) -> PaneRef | None:
+        session, number = env.get("ZELLIJ_SESSION_NAME"), env.get("ZELLIJ_PANE_ID")
+        return PaneRef(cls.name, session, f"terminal_{number}" if number else "") if session else None
+
+    @classmethod
+    def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
+        # A renamed session's socket moves, while its old name stays in the arguments and the variables.
+        folder, first_name = os.path.split(server.argv[-1] if server.argv else "")
+        yield first_name
+        yield from map(os.path.basename, glob(os.path.join(escape(folder), "*")))
+
+    @classmethod
+    def address_at(cls, path: str) -> str:
+        return os.path.basename(path)
+
+    @cached_property
+    def _socket(self) -> str:
+        for folder in self._socket_folders():
+            if os.path.exists(path := os.path.join(folder, self.address)):
+                return path
+        raise calls.failure(self.server, "no_socket")
+
+    def _socket_folders(self) -> Iterator[str]:
+        for folder, pattern in TERMINALS[self.name].places():
+            yield from glob(os.path.join(escape(folder), os.path.dirname(pattern)))
+        for root in self.processes.leaders():  # this process may have lost the variable that names the folder
+            server = self.processes.parent_of(root)
+            if server and server.name == self.name and server.env.get("HOME") == os.environ.get("HOME"):
+                yield os.path.dirname(server.argv[-1])
+
+    @property
+    def _addresses_panes(self) -> bool:
+        return os.path.basename(os.path.dirname(self._socket)).startswith("contract_version")
+
+    def list_panes(self, near: Process | None = None) -> Listing:
+        if is_foreign(self._socket):
+            raise calls.failure(self.server, "foreign")
+        with calls.connected(self.server, self._socket, self.config.deadline) as connection:
+            pid = calls.peer_pid(connection)
+        roots = {root.pid: root.env.get("ZELLIJ_PANE_ID", "") for root in self.processes.leaders_under(pid or -1)}
+        counts = Counter(roots.values())
+        titles = self._listed_titles() if self._addresses_panes else self._cached_titles()
+        panes = tuple(
+            self._pane(number, root, titles.get(number))
+            for root, number in roots.items()
+            if number.isascii() and number.isdigit() and counts[number] == 1  # else it rewrote its variables
+        )
+        return Listing(self.server, pid, panes, complete=pid is not None and len(panes) == len(roots))
+
+    def _pane(self, number: str, root: int, title: str | None) -> Pane:
+        variables = {"ZELLIJ": "0", "ZELLIJ_SESSION_NAME": self.address, "ZELLIJ_PANE_ID": number}
+        ref, shown = self.checked_ref(f"terminal_{number}"), title and unless_label(title)
+        return Pane(ref, root, variables, title or "", shown, takes_label=self._addresses_panes)
+
+    def _listed_titles(self) -> dict[str, str]:
+        with calls.understood(self.server):
+            rows = json.loads(self._run("action", "list-panes", "--json"))
+            return {str(row["id"]): calls.text_of(row["title"]) for row in rows if not row["is_plugin"]}
+
+    def _cached_titles(self) -> dict[str, str]:
+        version = os.path.basename(os.path.dirname(self._socket))
+        caches = (
+            (os.environ.get("XDG_CACHE_HOME") or "~/.cache") + "/zellij",
+            "~/Library/Caches/org.Zellij-Contributors.Zellij",
+        )
+        for cache in map(os.path.expanduser, caches):
+            path = os.path.join(cache, version, "session_info", self.address, "session-metadata.kdl")
+            try:
+                # It is rewritten in place every second, and outlives its session for a moment.
+                for _ in range(5):
+                    with open(path, encoding="utf-8", errors="replace") as file:
+                        if text := file.read():
+                            break
+                    time.sleep(0.002)
+                if os.stat(path).st_mtime >= os.stat(self._socket).st_mtime:
+                    return {number: re.sub(r"\\(.)", r"\1", title) for number, title in _CACHED_PANE.findall(text)}
+            except OSError:
+                continue
+        return {}
+
+    def version(self) -> str:
+        return self._run("--version").strip()
+
+    def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
+        for pane, label in labels:
+            self._act_on(pane, "rename-pane", label) if label else self._act_on(pane, "undo-rename-pane")
+
+    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
+        # With no client, zellij starts the process and gives it no pane.
+        if len(self._run("action", "list-clients").splitlines()) < 2:
+            raise Unsupported(f"zellij cannot open a pane while detached; run `zellij attach {self.address}` first")
+        return self._run("run", "--close-on-exit", "--", *argv).strip() or None
+
+    def close_pane(self, pane: Pane) -> None:
+        self._act_on(pane, "close-pane")
+
+    def write(self, pane: Pane, text: str) -> None:
+        self._act_on(pane, "write-chars", text)
+
+    def screen(self, pane: Pane) -> str:
+        return self._act_on(pane, "dump-screen")
+
+    def _act_on(self, pane: Pane, action: str, *text: str) -> str:
+        if not self._addresses_panes:
+            raise Unsupported("zellij before 0.44 can only act on the focused pane; upgrade it")
+        return self._run("action", action, "--pane-id", pane.ref.id, *(["--", *text] if text else []))
+
+    def _run(self, *words: str) -> str:
+        # Without the name, an action goes to whichever session happens to be the only one.
+        env = calls.environment_with(ZELLIJ_SOCKET_DIR=os.path.dirname(os.path.dirname(self._socket)))
+        done = calls.run(self.server, ["zellij", f"--session={self.address}", *words], self.config.deadline, env=env)
+        if done.returncode:
+            raise calls.failure(self.server, "unreachable", done.stderr[-200:])
+        return done.stdout
