@@ -1,0 +1,3 @@
+from selfid.cli import main
+
+main()

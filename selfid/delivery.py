@@ -1,0 +1,85 @@
+"""Pastes a message into a seat's pane, as text that can run nothing."""
+
+import time
+from typing import NamedTuple
+
+from selfid import agents, placements
+from selfid.agents.base import Agent
+from selfid.config import load
+from selfid.errors import Refusal
+from selfid.facts import Pane
+from selfid.messages import check_message
+from selfid.model import PaneRef
+from selfid.names import check_seat, printable
+from selfid.terminals.base import Terminal, bracketed
+from selfid.whereabouts import whereabouts
+from selfid.world import World
+
+ARRIVAL_SECONDS = 3.0
+TELLING_LENGTH = 40  # characters; a tall paste scrolls, so its end is what stays in view
+
+
+class Delivery(NamedTuple):
+    seat: str
+    pane: PaneRef
+    submitted: bool
+    hint: str | None = None  # why Enter was asked for and not pressed
+
+
+def deliver(sender: str, recipient: str, message: str, submit: bool = False) -> Delivery:
+    check_seat(sender)
+    check_message(message)
+    world = World(load())
+    answer = whereabouts(check_seat(recipient), world)
+    pane = world.pane(answer.pane) if answer.pane else None
+    if pane is None:
+        raise Refusal(answer)
+    terminal, agent = world.terminal(pane.ref.on), _agent_in_front(pane, world)
+    # The name goes first, where a leading "!" or "/" would be a command to an agent.
+    lines = [printable(line.expandtabs(4)) for line in f"[{sender}] {message.rstrip()}".splitlines()]
+    if agent is None:  # it may not know a paste, and then a line feed would be Enter
+        terminal.paste(pane, "␊".join(lines))
+        hint = "the message was pasted but not submitted: no recognised agent is in front; press Enter there"
+        return Delivery(recipient, pane.ref, False, hint if submit else None)
+    # The space keeps a last word such as $HOME from opening a pop-up that would take the Enter.
+    text = "\n".join(lines) + " "
+    if not submit:
+        terminal.write(pane, bracketed(text))
+        return Delivery(recipient, pane.ref, False)
+    if _paste_and_see(terminal, pane, text, agent):
+        terminal.write(pane, "\r")
+        return Delivery(recipient, pane.ref, True)
+    hint = "the message was not submitted: it did not appear, as when a dialog is open; look at that pane"
+    return Delivery(recipient, pane.ref, False, hint)
+
+
+def _agent_in_front(pane: Pane, world: World) -> Agent | None:
+    if client := world.client_in(pane):
+        return agents.driver(client.agent) if not client.headless and client.process.in_foreground else None
+    holder = placements.holder(pane, world, world.store.leniently)
+    if world.root(pane) is None and holder and holder.agent in agents.AGENTS:  # from a sandbox
+        in_front = world.terminal(pane.ref.on).foreground(pane) in (holder.program, holder.agent)
+        return agents.driver(holder.agent) if in_front else None
+    return None
+
+
+def _paste_and_see(terminal: Terminal, pane: Pane, text: str, agent: Agent) -> bool:
+    """Whether the screen gains the text's end, or the agent's placeholder for it."""
+    signs = (_squeezed(text)[-TELLING_LENGTH:], _squeezed(agent.paste_placeholder))
+
+    def sightings() -> int:
+        return sum(map(_squeezed(terminal.screen(pane)).count, signs))
+
+    before = sightings()
+    terminal.write(pane, bracketed(text))
+    give_up = time.monotonic() + ARRIVAL_SECONDS
+    while sightings() <= before:
+        if time.monotonic() > give_up:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def _squeezed(text: str) -> str:
+    """Without what wrapping adds."""
+    return "".join(text.replace("│", " ").split())

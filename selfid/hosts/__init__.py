@@ -1,0 +1,1 @@
+"""Seats on other machines, reached by the user's own ssh. Each host owns its placements and judges its pids."""

@@ -1,0 +1,48 @@
+"""The far end of a call: runs it on this host."""
+
+import json
+from collections.abc import Callable, Mapping
+from inspect import signature
+from typing import Any
+
+from selfid import delivery, repairs, seats, sessions, spawning, whereabouts
+from selfid.errors import SelfidError, UsageError
+from selfid.hosts.protocol import MARK, SPOKEN, Failure, Greeting, Range
+from selfid.version import __version__
+from selfid.wire import plain, typed
+
+CALLS: Mapping[str, Callable[..., object]] = {
+    "status": repairs.status,
+    "history": repairs.history,
+    "repair": repairs.repair,
+    "sessions": sessions.sessions,
+    "where": whereabouts.where,
+    "label": seats.label,
+    "spawn": spawning.spawn_from_afar,
+    "send": delivery.deliver,
+}
+
+
+def reply_to(request: bytes) -> bytes:
+    greeting, result = Greeting(SPOKEN, __version__, tuple(CALLS)), None
+    try:
+        if call := _understood(request):
+            result = call()
+    except SelfidError as error:
+        greeting = greeting._replace(failure=Failure(error.reason, str(error), error.exit_code))
+    return b"\n" + MARK + json.dumps({**plain(greeting), "result": plain(result)}).encode() + b"\n"
+
+
+def _understood(request: bytes) -> Callable[[], object] | None:
+    """None where the greeting alone is the answer: it shows the caller what this host lacks."""
+    try:
+        asked: Any = json.loads(request)
+        if not SPOKEN.meets(typed(Range, asked.get("protocol", {}))) or asked.get("call") not in CALLS:
+            return None
+        function = CALLS[asked["call"]]
+        parameters = signature(function).parameters
+        arguments = {name: typed(parameters[name].annotation, value) for name, value in asked["arguments"].items()}
+        signature(function).bind(**arguments)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise UsageError("the request makes no sense to this selfid; update it on both hosts") from None
+    return lambda: function(**arguments)

@@ -1,0 +1,93 @@
+"""Applies an agent's settings to its files, and takes them out again."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from glob import escape, glob
+from typing import NamedTuple
+
+from selfid import agents
+from selfid.errors import SelfidError, UsageError
+from selfid.paths import DRAFT_SUFFIX, write_atomically
+from selfid.settings import Setting, Unparsable
+
+MAX_FILE_BYTES = 10_000_000
+BOM = "\ufeff"
+
+
+class Edit(NamedTuple):
+    path: str
+    what: str
+    changed: bool
+
+
+class Saved(NamedTuple):
+    """A file's text without the marks of how it was saved, which are put back when it is written."""
+
+    text: str
+    bom: str = ""
+    newline: str = "\n"
+
+    def encode(self, text: str) -> bytes:
+        return (self.bom + text.replace("\n", self.newline)).encode(errors="backslashreplace")
+
+
+def settings_of(agent: str) -> list[Setting]:
+    if agent not in agents.AGENTS:
+        raise UsageError(f"{agent!r} is not an agent that selfid knows; use {' or '.join(agents.AGENTS)}")
+    return agents.driver(agent).settings()
+
+
+def install(agent: str, remove: bool = False, dry_run: bool = False) -> list[Edit]:
+    # Every file is parsed before any is written.
+    drafts = []
+    for setting in settings_of(agent):
+        with _explained(setting.path):
+            saved = _read(setting.path)
+            drafts.append((setting, saved, setting.remove(saved.text) if remove else setting.add(saved.text)))
+    for setting, saved, text in drafts:
+        if text != saved.text and not dry_run:
+            with _explained(setting.path):
+                _write(setting.path, saved.encode(text))
+    return [Edit(setting.path, setting.what, text != saved.text) for setting, saved, text in drafts]
+
+
+def is_installed(setting: Setting) -> bool:
+    with _explained(setting.path):
+        return setting.is_in(_read(setting.path).text)
+
+
+def _read(path: str) -> Saved:
+    if not os.path.exists(path):
+        return Saved("")
+    with open(path, encoding="utf-8", newline="") as file:
+        text = file.read(MAX_FILE_BYTES + 1)
+    if len(text) > MAX_FILE_BYTES:
+        raise Unparsable(f"it is larger than {MAX_FILE_BYTES} bytes")
+    newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+    return Saved(text.removeprefix(BOM).replace(newline, "\n"), BOM * text.startswith(BOM), newline)
+
+
+def _write(path: str, data: bytes) -> None:
+    target = os.path.realpath(path)  # a symlink stays one
+    os.makedirs(os.path.dirname(target), mode=0o700, exist_ok=True)
+    for left_by_a_crash in glob(f"{escape(target)}.*{DRAFT_SUFFIX}"):
+        os.unlink(left_by_a_crash)
+    before = os.stat(target) if os.path.exists(target) else None
+    write_atomically(target, data, stat.S_IMODE(before.st_mode) if before else 0o600)
+    if before:
+        with suppress(PermissionError):
+            os.chown(target, before.st_uid, before.st_gid)
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except Unparsable as error:
+        raise SelfidError(f"{path} was left as it is: {error}; mend it, then run this again") from None
+    except (UnicodeError, RecursionError):
+        raise SelfidError(f"{path} was left as it is: it is not plain UTF-8 text; save it as that") from None
+    except OSError as error:
+        raise SelfidError(f"{path} was left as it is: {error.strerror}; make room or allow access there") from None
