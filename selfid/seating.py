@@ -103,8 +103,11 @@ def settle(plan: Plan, seat: str, site: Site, session: Session | None, why: str,
         plan.report(pane, session, seat, why)
 
 
-def clear_old_labels(plan: Plan, seat: str, site: Site) -> None:
-    """Take the seat's label off its former pane, and off any pane at hand where it is only text."""
+def clear_old_labels(plan: Plan, seat: str, site: Site, from_agents: bool = False) -> None:
+    """Take the seat's label off its former pane, and off any pane at hand where it is only text.
+
+    Another agent's pane keeps it unless `from_agents`, since that agent may be the seat in truth.
+    """
     world = plan.world
     own = world.store.of_seat(seat)
     servers = [site.pane.ref.on, *([own.pane.on] if own and own.pane.terminal in TERMINALS else [])]
@@ -114,7 +117,7 @@ def clear_old_labels(plan: Plan, seat: str, site: Site) -> None:
                 continue
             holder = placements.holder(pane, world, world.store)
             was_own = own is not None and (own.pane == pane.ref or own == holder)
-            if holder in (None, own) and (was_own or world.client_in(pane) is None):
+            if holder in (None, own) and (was_own or from_agents or world.client_in(pane) is None):
                 plan.unlabel(pane, seat, f"the seat is in {site.pane.ref}")
 
 

@@ -72,7 +72,7 @@ def place(world: World, seat: str, site: Site, writer: str, force: bool = False)
     def make_plan(world: World) -> Plan:
         plan, here = Plan(world, writer), site.in_(world)
         seating.guard(plan, seat, here, force)
-        seating.clear_old_labels(plan, seat, here)
+        seating.clear_old_labels(plan, seat, here, from_agents=True)
         seating.settle(plan, seat, here, None, f"placed from outside by `selfid {writer}`")
         return plan
 

@@ -91,6 +91,7 @@ class World:
             if server not in self._vouched and is_foreign(server.address):
                 raise failure(server, "foreign")
             listing = self.terminal(server).list_panes(near)
+            self._terminals.setdefault(listing.server, self.terminal(server))  # it may have another spelling
         except TerminalError as error:
             listing = Listing(server, complete=False, fault=error.reason, complaint=str(error))
         self._panes.update((pane.ref, pane) for pane in listing.panes)

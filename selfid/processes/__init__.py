@@ -6,15 +6,12 @@ A fact that the system hides (macOS does, for other users' processes) comes back
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import psutil
 
 from selfid.facts import ProcessId
 from selfid.model import Env
-
-if TYPE_CHECKING:
-    from psutil._ntuples import pconn
 
 T = TypeVar("T")
 
@@ -25,7 +22,7 @@ _INTERPRETERS = ("node", "bun", "python", "Python")
 def _or_else(default: T, read: Callable[[], T]) -> T:
     try:
         return read()
-    except (psutil.Error, OSError):
+    except (psutil.Error, OSError, RuntimeError):  # the last, for a line of /proc that psutil cannot parse
         return default
 
 
@@ -93,13 +90,22 @@ class Process:
         return _or_else(False, lambda: self.handle.uids().real == os.getuid())
 
     @cached_property
-    def _sockets(self) -> "list[pconn] | None":
-        return _or_else(None, lambda: self.handle.net_connections("unix"))
+    def _bound(self) -> list[str] | None:
+        return _or_else(None, self._read_bound)
+
+    def _read_bound(self) -> list[str]:
+        sockets = self.handle.net_connections("unix")
+        paths = [str(socket.laddr) for socket in sockets if socket.laddr]
+        if psutil.LINUX and (unnamed := [socket.fd for socket in sockets if not socket.laddr]):
+            from selfid.processes.sockets import paths_with_spaces
+
+            paths += paths_with_spaces(self.pid, unnamed)
+        return list(dict.fromkeys(paths))
 
     @property
     def socket_paths(self) -> list[str]:
         """The Unix sockets that it has bound."""
-        return list(dict.fromkeys(str(socket.laddr) for socket in self._sockets or () if socket.laddr))
+        return self._bound or []
 
     @cached_property
     def ports(self) -> set[int]:
@@ -110,12 +116,12 @@ class Process:
     @property
     def listens(self) -> bool | None:
         """None where its sockets are hidden."""
-        return None if self._sockets is None else bool(self.socket_paths or self.ports)
+        return None if self._bound is None else bool(self.socket_paths or self.ports)
 
     @property
     def client_pids(self) -> set[int] | None:
         """Who is connected to its sockets; None where somebody is, but the system does not say who."""
-        from selfid.processes.peers import client_pids
+        from selfid.processes.sockets import client_pids
 
         return client_pids(self.socket_paths, self.ports)
 

@@ -25,6 +25,7 @@ class Tmux(Terminal):
     pane_id_pattern = r"%[0-9]+"
 
     _program = "tmux"
+    _agmsg_panes: frozenset[str] = frozenset()  # those that the listing showed with agmsg's label
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
@@ -61,6 +62,7 @@ class Tmux(Terminal):
             # Grouped sessions and linked windows list a pane several times; a dead pane keeps its old pid.
             live = {row["pane_id"]: row for row in rows if row["pane_dead"] == "0"}
             self._drop_inherited_labels(live, mark, escapes_dollars)
+            self._agmsg_panes |= {pane_id for pane_id, row in live.items() if row[AGMSG_LABEL]}
             if os.path.isabs(rows[0]["socket_path"]) and os.path.exists(rows[0]["socket_path"]):
                 self.address = rows[0]["socket_path"]
             server = self.processes.get(int(rows[0]["pid"]))
@@ -106,12 +108,10 @@ class Tmux(Terminal):
         return self._describe(pane, "pane_current_command")
 
     def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
-        listed = self._run(["list-panes", "-a", "-f", f"#{{!=:#{{{AGMSG_LABEL}}},}}", "-F", "#{pane_id}"])
-        agmsg_panes = set(listed.split())
         writes = []
         for pane, label in labels:
             values = {LABEL: label, VOUCHER: label and f"{pane.ref.id} {label}"}
-            if pane.ref.id in agmsg_panes:
+            if pane.ref.id in self._agmsg_panes:
                 values[AGMSG_LABEL] = label
             writes.append([_set(pane, option, value) for option, value in values.items()])
         self._run_all(writes)

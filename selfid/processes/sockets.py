@@ -1,21 +1,31 @@
-"""Who is connected to a listener."""
+"""What psutil does not tell about sockets on Linux: a path that holds a space, and who is connected."""
 
+import os
 import re
 import subprocess
 
 import psutil
 
 
+def paths_with_spaces(pid: int, descriptors: list[int]) -> list[str]:
+    """psutil gives these as unnamed, which would hide a listener."""
+    with open(f"/proc/{pid}/net/unix", errors="surrogateescape") as table:
+        rows = (line.removesuffix("\n").split(maxsplit=7) for line in table)
+        paths = {f"socket:[{row[6]}]": row[7] for row in rows if len(row) == 8 and len(row[7].split()) > 1}
+    links = (os.readlink(f"/proc/{pid}/fd/{descriptor}") for descriptor in descriptors) if paths else ()
+    return [paths[link] for link in links if link in paths]
+
+
 def client_pids(paths: list[str], ports: set[int]) -> set[int] | None:
     try:
         sockets = psutil.net_connections("all")
-    except psutil.Error:
+    except (psutil.Error, OSError, RuntimeError):
         return None
     connected = [s for s in sockets if s.status == psutil.CONN_ESTABLISHED and s.laddr and s.raddr]
     owners = {s.laddr: s.pid for s in connected}
     clients = {owners.get(s.raddr) for s in connected if s.laddr and s.laddr.port in ports}
     # An accepted Unix connection carries its listener's path, so a second socket there means a client.
-    if busy := [path for path in paths if sum(str(s.laddr) == path for s in sockets) > 1]:
+    if busy := [path for path in paths if sum(str(s.laddr) == path for s in sockets) != 1]:
         clients |= _unix_clients(busy)
     return None if None in clients else {pid for pid in clients if pid}
 

@@ -1,0 +1,308 @@
+"""The caller is in the middle pane of three, and the focus is on the last."""
+
+import os
+import shutil
+import socket
+import sys
+
+import pytest
+
+from tests.stages.base import ACTORS, eventually
+from tests.stages.cast import Claude, Codex
+from tests.stages.tmux import TmuxStage
+
+ASK = "selfid whoami --json"
+DAEMON_LAUNCHERS = {
+    "detached": "setsid -f {}",
+    "background job": "{} &",
+    "orphan that keeps the tty": "({} &)",
+    "still a descendant": "setsid -w sh -c '{}; :'",
+    "in the foreground": "{}",
+}
+
+
+def test_three_panes_give_three_answers(tmux):
+    assert [tmux.ask(pane, "selfid whoami") for pane in tmux.panes] == [(0, tmux.ref(pane), "") for pane in tmux.panes]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "route"),
+    [
+        ("{}", "environment"),
+        ("{} &", "environment"),
+        ("script -qc '{}' /dev/null", "environment"),
+        ("script -qc \"script -qc '{}' /dev/null\" /dev/null", "environment"),
+        ("HERDR_PANE_ID=w1:p2 HERDR_SOCKET_PATH=/gone WEZTERM_PANE=7 {}", "environment"),
+        ("CLAUDE_JOB_DIR=/stale CODEX_SESSION_ID=stale SELFID_PANE=%0 {}", "environment"),
+        ("TMUX_PANE=%0 {}", "process"),
+        ("TMUX_PANE= {}", "process"),
+        ("TMUX=/gone,0,1 {}", "process"),
+        ("env -u TMUX -u TMUX_PANE setsid -w {}", "process"),
+        ("exec env -i PATH=$PATH HOME=$HOME sh -c '{}; :'", "process"),
+    ],
+)
+def test_the_ancestry_names_the_pane_whatever_the_variables_say(tmux, wrapper, route):
+    answer = tmux.ask("%1", ASK, wrapper).json
+    assert (answer["pane"]["ref"], answer["route"], answer["owner"]) == (tmux.ref("%1"), route, True)
+
+
+def test_the_walk_has_no_depth_limit(tmux, home):
+    (home.path / "deep").write_text('if [ "$1" -gt 0 ]; then sh ./deep $(($1 - 1)); else selfid whoami; fi; :')
+    assert tmux.ask("%1", "sh ./deep 60").out == tmux.ref("%1")
+
+
+def test_an_orphan_that_keeps_its_tty_is_inside_but_not_the_owner(tmux):
+    answer = tmux.ask("%1", f"until [ -e go ]; do sleep .02; done; {ASK}", "({} &); touch go").json
+    assert (answer["pane"]["id"], answer["owner"]) == ("%1", False)
+
+
+def test_an_editors_terminal_is_inside_but_not_the_owner(tmux):
+    answer = tmux.ask("%1", ASK, "vim -u NONE -c 'terminal {}'").json
+    assert (answer["pane"]["id"], answer["owner"]) == ("%1", False)
+
+
+@pytest.mark.parametrize("wrapper", [ACTORS + " hide {}", ACTORS + " hide {} &", "setsid -f {}"])
+def test_a_caller_that_no_pane_shows_has_none_even_with_a_label(tmux, wrapper):
+    tmux.label("%1", "dev:alice")
+    assert tmux.ask("%1", "selfid whoami dev:alice", wrapper)[:2] == (3, "")
+
+
+def test_a_job_of_the_server_has_no_pane(tmux, home):
+    tmux.tmux("set-environment", "-g", "TMUX_PANE", "%1")
+    command, outcome = home.job(ASK)
+    tmux.tmux("run-shell", "-b", command)
+    assert (outcome().code, outcome().json["reason"]) == (3, "not_in_a_pane")
+
+
+def test_a_popup_has_no_pane(tmux, home):
+    with TmuxStage(home, "viewer") as viewer:
+        viewer.type("%0", f"env -u TMUX tmux -S {tmux.server} attach")
+        client = eventually(lambda: tmux.tmux("list-clients", "-F", "#{client_name}"), "a client")
+        command, outcome = home.job(ASK)
+        tmux.tmux("display-popup", "-E", "-c", client, "-d", str(home.path), command)
+        assert (outcome().code, outcome().json["reason"]) == (3, "not_in_a_pane")
+
+
+def test_a_survivor_of_a_restart_is_not_given_the_reused_id(tmux, home):
+    command, outcome = home.job(f"touch up; until [ -e go ]; do sleep .02; done; {ASK} dev:alice")
+    tmux.type("%1", f"setsid -f {command}")
+    eventually((home.path / "up").exists, "the survivor")
+    tmux.stop()
+    tmux.start()
+    tmux.label("%1", "dev:alice")
+    (home.path / "go").touch()
+    assert outcome().code == 3
+
+
+@pytest.mark.parametrize("name", ["inner.sock", "with space, comma:colon.sock"])
+def test_the_innermost_server_wins_also_on_a_relative_socket(tmux, home, name):
+    command, outcome = home.job("cd / && selfid whoami")
+    tmux.type("%1", f"env -u TMUX tmux -S '{name}' -f /dev/null new-session '{command}'")
+    assert outcome().out == f"tmux:{home.path / name}:%0"
+
+
+@pytest.mark.parametrize("launcher", DAEMON_LAUNCHERS.values(), ids=DAEMON_LAUNCHERS)
+def test_under_a_daemon_only_a_label_gives_a_pane(tmux, launcher):
+    daemon = tmux.daemon("%0", launcher)
+    unlabelled = tmux.ask("%1", ASK, daemon)
+    assert (unlabelled.code, unlabelled.json["reason"]) == (4, "shared_host")
+    tmux.label("%1", "dev:alice")
+    answer = tmux.ask("%1", f"{ASK} dev:alice", daemon).json
+    assert (answer["pane"]["id"], answer["route"]) == ("%1", "label")
+
+
+@pytest.mark.parametrize("launcher", ["{} &", "{}"])
+def test_a_daemon_is_noticed_where_its_sockets_path_holds_a_space(tmux, home, launcher):
+    tmux.type("%0", launcher.format(f"{ACTORS} serve 'my daemon'"))
+    eventually((home.path / "my daemon").exists, "the daemon")
+    assert tmux.ask("%1", ASK, f"{ACTORS} client 'my daemon' {{}}").json["reason"] == "shared_host"
+
+
+def test_what_a_daemon_leaves_behind_is_not_given_the_daemons_pane(tmux, home):
+    (home.path / "daemon.py").write_text(
+        "import socket, subprocess, sys, time\n"
+        "listener = socket.create_server(('127.0.0.1', 0))\n"
+        "subprocess.run(f'({sys.argv[1]} &); touch go', shell=True); time.sleep(60)"
+    )
+    outcome = tmux.ask("%0", f"until [ -e go ]; do sleep .02; done; {ASK}", "python daemon.py '{}' &")
+    assert outcome.json["status"] == "unknown"
+
+
+@pytest.mark.parametrize("family", ["socket.AF_INET, ('127.0.0.1', 0)", "socket.AF_UNIX, 'own.sock'"])
+@pytest.mark.parametrize("has_client", [False, True])
+def test_a_foreground_program_that_listens_only_for_itself_is_no_shared_host(tmux, home, family, has_client):
+    (home.path / "agent.py").write_text(
+        f"import socket, subprocess, sys\nfamily, address = {family}\n"
+        "listener = socket.create_server(address, family=family)\n"
+        f"if {has_client}:\n"
+        "    client = socket.socket(family); client.connect(listener.getsockname()); kept = listener.accept()\n"
+        "subprocess.run(sys.argv[1], shell=True, start_new_session=True)"
+    )
+    assert tmux.ask("%1", "selfid whoami", "python agent.py '{}'").out == tmux.ref("%1")
+
+
+def test_a_shared_host_can_be_named_in_the_config(tmux, home):
+    (home.path / "queue").write_text('eval "$2"; :')
+    home.configure("shared_hosts: [queue serve]")
+    assert tmux.ask("%1", ASK, "sh ./queue serve '{}'").json["reason"] == "shared_host"
+    assert tmux.ask("%1", ASK, "sh ./queue once '{}'").json["status"] == "found"
+
+
+def test_a_label_on_two_panes_is_ambiguous_only_under_a_daemon(tmux):
+    tmux.label("%1", "dev:alice")
+    tmux.label("%2", "dev:alice")
+    assert tmux.ask("%1", "selfid whoami dev:alice").out == tmux.ref("%1")
+    outcome = tmux.ask("%1", f"{ASK} dev:alice", tmux.daemon("%0"))
+    assert (outcome.code, [pane["id"] for pane in outcome.json["candidates"]]) == (5, ["%1", "%2"])
+
+
+def test_a_pane_that_is_listed_several_times_counts_once(tmux):
+    tmux.tmux("new-session", "-d", "-t", "main")
+    tmux.label("%1", "dev:alice")
+    assert tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).out == tmux.ref("%1")
+
+
+@pytest.mark.parametrize("option", ["@selfid_label", "@agmsg_agent"])
+@pytest.mark.parametrize("scope", [["-w", "-t", "%2"], ["-g"], ["-s"]], ids=["window", "global", "server"])
+def test_an_inherited_label_is_no_label(tmux, option, scope):
+    daemon = tmux.daemon("%0")
+    tmux.tmux("set", *scope, option, "dev:alice")
+    assert tmux.ask("%1", "selfid whoami dev:alice", daemon).code == 4
+    tmux.tmux("set", "-p", "-t", "%1", option, "dev:bob")
+    assert tmux.ask("%1", "selfid whoami dev:bob", daemon).out == tmux.ref("%1")
+
+
+def test_a_title_or_an_option_cannot_forge_a_row(tmux):
+    tmux.tmux("select-pane", "-t", "%2", "-T", "dev:alice")
+    tmux.label("%0", "x\n1|2|%2|3|0|dev:alice\tdev:alice\x1f")
+    assert tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).code == 4
+
+
+def test_a_dead_panes_label_does_not_count(tmux):
+    tmux.tmux("set", "-p", "-t", "%2", "remain-on-exit", "on")
+    tmux.label("%2", "dev:alice")
+    tmux.type("%2", "exit")
+    eventually(lambda: tmux.tmux("display", "-p", "-t", "%2", "#{pane_dead}") == "1", "the pane to die")
+    assert tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).code == 4
+
+
+def test_a_label_that_outlived_its_occupant_does_not_count(tmux):
+    tmux.ask("%2", "selfid claim dev:alice")
+    tmux.tmux("respawn-pane", "-k", "-t", "%2")
+    outcome = tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0"))
+    assert (outcome.code, "outlived" in outcome.err) == (4, True)
+
+
+@pytest.mark.parametrize("known_by", ["store", "config", "folder"])
+def test_a_label_is_found_on_another_server(tmux, home, known_by):
+    other = TmuxStage(home, f"tmux-{os.getuid()}/other" if known_by == "folder" else "other")
+    (home.path / f"tmux-{os.getuid()}").mkdir(mode=0o700, exist_ok=True)
+    with other:
+        if known_by == "store":
+            home.selfid("label", "dev:alice", "--pane", other.ref("%1"))
+        else:
+            other.label("%1", "dev:alice")
+        if known_by == "config":
+            home.configure(f"servers: ['tmux:{other.server}']")
+        assert other.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).out == other.ref("%1")
+
+
+def test_an_unrelated_frozen_server_is_not_even_asked_once_the_pane_is_proven(tmux, home):
+    with socket.socket(socket.AF_UNIX) as silent:
+        silent.bind(str(home.path / "silent.sock"))
+        silent.listen()
+        silent.setblocking(False)
+        home.configure(f"{{servers: ['tmux:{home.path}/silent.sock'], deadline: 1}}")
+        assert tmux.ask("%1", "selfid claim dev:alice", f"TMUX={home.path}/silent.sock,1,0 {{}}").out == tmux.ref("%1")
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+        assert tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).out == tmux.ref("%1")
+
+
+def test_a_hung_server_is_unknown(tmux, home):
+    home.configure("deadline: 0.3")
+    command, outcome = home.job(f"touch up; until [ -e go ]; do sleep .02; done; {ASK}")
+    tmux.type("%1", command)
+    eventually((home.path / "up").exists, "the caller")
+    with tmux.frozen():
+        (home.path / "go").touch()
+        assert (outcome().code, outcome().json["reason"], outcome().err.count("\n")) == (4, "timeout", 0)
+
+
+def test_without_tmux_on_the_path_it_is_unknown(tmux):
+    outcome = tmux.ask("%1", f"PATH=/nowhere {shutil.which('selfid', path=os.path.dirname(sys.executable))} whoami")
+    assert outcome == (4, "", "selfid: tmux cannot be run; install it, or put it on PATH")
+
+
+def test_a_client_that_the_server_rejects_is_replaced_by_the_servers_own(tmux, home):
+    old = home.path / "old/tmux"
+    old.parent.mkdir()
+    old.write_text("#!/bin/sh\necho 'server exited unexpectedly' >&2; exit 1")
+    old.chmod(0o755)
+    assert tmux.ask("%1", f"PATH={old.parent}:$PATH selfid whoami").out == tmux.ref("%1")
+
+
+def test_a_server_whose_socket_was_taken_over_is_not_confused_with_its_successor(tmux, home):
+    command, outcome = home.job("touch up; until [ -e go ]; do sleep .02; done; selfid whoami")
+    tmux.type("%1", command)
+    eventually((home.path / "up").exists, "the caller")
+    os.unlink(tmux.server)
+    tmux.start()
+    (home.path / "go").touch()
+    assert outcome()[:2] == (4, "")
+
+
+def test_three_seats_under_one_codex_daemon_are_told_apart_by_their_sessions(tmux):
+    seats = [Codex(tmux, pane) for pane in tmux.panes]
+    assert [seat.run("echo $TMUX_PANE").out for seat in seats] == ["%0"] * 3
+    answers = [seat.run(ASK).json for seat in seats]
+    assert [(answer["pane"]["id"], answer["route"]) for answer in answers] == [(p, "session") for p in tmux.panes]
+
+
+def test_a_thread_id_in_a_title_overrules_a_label(tmux):
+    _, second = Codex(tmux, "%0"), Codex(tmux, "%1")
+    tmux.label("%0", "dev:alice")
+    assert second.run("selfid whoami dev:alice").out == tmux.ref("%1")
+
+
+def test_the_title_of_a_killed_client_proves_nothing(tmux):
+    _, second = Codex(tmux, "%0"), Codex(tmux, "%1")
+    tmux.label("%1", "dev:alice")
+    second.kill()
+    assert second.run("selfid whoami dev:alice").code == 4
+
+
+def test_a_session_in_two_panes_is_ambiguous(tmux):
+    first = Codex(tmux, "%0")
+    assert Codex(tmux, "%1", first.session).run("selfid whoami").code == 5
+
+
+def test_a_session_can_be_named_from_outside(tmux, home):
+    for agent in Codex(tmux, "%0"), Claude(tmux, "%1"):
+        assert home.selfid("whoami", "--session", agent.session).out == tmux.ref(agent.pane)
+
+
+def test_explain_shows_each_route_and_its_fate(tmux):
+    tmux.label("%0", "dev:alice")
+    lines = tmux.ask("%1", "TMUX_PANE=%2 selfid whoami dev:alice --explain").out.splitlines()
+    assert [line.split()[:2] for line in lines[1:]] == [["label", "vetoed"], ["process", "won"], ["session", "silent"]]
+    assert [lines[0], tmux.ref("%0") in lines[1], tmux.ref("%2") in lines[2]] == [tmux.ref("%1"), True, True]
+
+
+def test_whoami_writes_nothing(tmux, home):
+    tmux.ask("%1", f"{ASK} dev:alice")
+    assert (tmux.label_of("%1"), (home.path / ".local").exists()) == ("", False)
+
+
+def test_the_library_gives_the_same_answer_as_typed_values(tmux):
+    program = (
+        "import selfid; c = selfid.claim('dev:alice'); a = selfid.whoami(); print(a.pane, a.seat, c.pane == a.pane)"
+    )
+    assert tmux.ask("%1", f'python -c "{program}"').out == f"{tmux.ref('%1')} dev:alice True"
+
+
+def test_the_plain_command_imports_no_heavy_library(tmux):
+    imported = tmux.ask("%1", "PYTHONPROFILEIMPORTTIME=1 selfid whoami").err
+    modules = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
+    assert "psutil" in modules
+    assert not modules & {"typer", "rich", "yaml", "sqlite3", "json", "dataclasses", "websocket"}
