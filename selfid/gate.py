@@ -24,8 +24,8 @@ def main(address: str) -> None:
             os.chdir(order["folder"])
             # Success closes the socket, which is how the spawner learns of it.
             os.execve(order["program"], order["argv"], os.environ | {"PWD": order["folder"]})
-        except OSError as error:
-            spawner.sendall(str(error.strerror).encode())
+        except (OSError, ValueError) as error:
+            spawner.sendall(str(getattr(error, "strerror", error)).encode())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Where selfid keeps its files, and whose files it trusts."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from selfid.errors import StoreError
 
@@ -38,12 +40,36 @@ def trusted_state_path(*parts: str) -> str:
 
 
 def make_state_folder(*parts: str) -> str:
-    folder = trusted_state_path(*parts)
-    for private in {state_path(), folder}:
-        os.makedirs(private, exist_ok=True)
-        if os.stat(private).st_mode & 0o077:
-            os.chmod(private, 0o700)
+    for depth in range(len(parts) + 1):
+        os.makedirs(state_path(*parts[:depth]), 0o700, exist_ok=True)
+        folder = trusted_state_path(*parts[:depth])  # only now, or another user could make it in between
+        if os.stat(folder).st_mode & 0o077:
+            os.chmod(folder, 0o700)
     return folder
+
+
+@contextmanager
+def only_writer(folder: str, seconds: float) -> Iterator[None]:
+    """Queue for a folder's lock, or raise TimeoutError. The lock ends with its process."""
+    import fcntl
+    import threading
+
+    def wait(copy: int) -> None:
+        with suppress(OSError):  # some network file systems have no such locks
+            fcntl.flock(copy, fcntl.LOCK_EX)
+        os.close(copy)
+
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        # In a thread, since flock has no deadline.
+        waiter = threading.Thread(target=wait, args=(os.dup(lock),), daemon=True)
+        waiter.start()
+        waiter.join(seconds)
+        if waiter.is_alive():
+            raise TimeoutError
+        yield
+    finally:
+        os.close(lock)
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600, durable: bool = True) -> None:

@@ -1,6 +1,7 @@
 """Every write to a terminal or to the store: planned first, then made under one lock and read back."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from selfid.errors import SelfidError, TerminalError
@@ -95,6 +96,16 @@ def _write_labels(plan: Plan) -> None:
             if now is None or after.is_labelled(now, change.seat or "") != bool(label):
                 cause = after.listing(server).complaint or f"{pane.ref} did not keep the label; try again"
                 plan.failures[change] = cause
+        _take_back_strays(entries, after)
+
+
+def _take_back_strays(entries: list[tuple[Pane, str, Change]], after: World) -> None:
+    """A pane that was started anew under the write has the label now, and would pass for the seat."""
+    for pane, label, _ in entries:
+        now = after.pane(pane.ref)
+        if label and now and now.root != pane.root and after.is_labelled(now, label):
+            with suppress(SelfidError):
+                after.terminal(now.ref.on).write_labels([(now, "")])
 
 
 def _write_placements(plan: Plan, store: Store) -> None:

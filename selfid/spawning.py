@@ -8,16 +8,19 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
-from selfid import gate, placements, seating, seats
+from selfid import gate, placements, seating
 from selfid.config import load
 from selfid.errors import Refusal, SelfidError, TerminalError, UsageError
 from selfid.facts import Pane
 from selfid.identify import identify
 from selfid.model import Answer, PaneRef
 from selfid.names import check_seat
+from selfid.plan import Plan, carry_out
 from selfid.references import find_server
 from selfid.seating import Site
+from selfid.store import RELEASED
 from selfid.terminals.calls import peer_pid
 from selfid.world import World
 
@@ -34,9 +37,7 @@ def spawn(seat: str, command: Sequence[str], server: str | None = None) -> Answe
         raise SelfidError(f"cannot run {command[0]}; check its path and its mode")
     world = World(load())
     beside = _first_pane_on(server, world) if server is not None else _own_pane(world)
-    own = world.store.of_seat(seat)
-    if own and placements.standing(own, world).state != "dead":
-        raise seating.seat_taken(own)
+    _check_free(seat, world)
     order = {"program": os.path.abspath(program), "argv": list(command), "folder": os.getcwd()}
     # Under /tmp, since TMPDIR can be too long for a socket's path.
     with (
@@ -98,7 +99,8 @@ def _admit(door: socket.socket, seat: str, order: Mapping[str, object], world: W
         trace = world.follow(world.origin(waiting)) if waiting else None
         if trace is None or trace.pane is None:
             raise TerminalError("pane_unseen", trace.detail if trace else "the new pane closed at once; try again")
-        answer = seats.place(world, seat, Site.of(world, trace.pane), "spawn")
+        site = Site.of(world, trace.pane)
+        changes = carry_out(partial(_placing, seat, site), world).changes
         connection.settimeout(START_SECONDS)
         try:
             connection.sendall(json.dumps(order).encode() + b"\n")
@@ -107,9 +109,34 @@ def _admit(door: socket.socket, seat: str, order: Mapping[str, object], world: W
             failure = "its pane closed"
     if failure:
         with suppress(SelfidError):
-            seats.release(seat)
+            carry_out(partial(_withdrawing, seat, site), world.anew())
         raise SelfidError(f"cannot run {order['program']}: {failure}; check that it runs by itself")
-    return answer
+    return Answer("found", "placed", site.pane.ref, "placement", seat=seat, changes=changes)
+
+
+def _check_free(seat: str, world: World, site: Site | None = None) -> None:
+    own = world.store.of_seat(seat)
+    if own and own.root != (site and site.root.id) and placements.standing(own, world).state != "dead":
+        raise seating.seat_taken(own)
+
+
+def _placing(seat: str, site: Site, world: World) -> Plan:
+    plan, here = Plan(world, "spawn"), site.in_(world)
+    _check_free(seat, world, here)  # the guard alone would take the seat from a spawn that has just won it
+    seating.guard(plan, seat, here, force=False)
+    seating.clear_old_labels(plan, seat, here)
+    seating.settle(plan, seat, here, None, "placed from outside by `selfid spawn`")
+    return plan
+
+
+def _withdrawing(seat: str, site: Site, world: World) -> Plan:
+    """Only from this site: the seat may be somebody else's by now."""
+    plan, own = Plan(world, "spawn"), world.store.of_seat(seat)
+    if own and own.root == site.root.id:
+        plan.retire(own, RELEASED, "its command did not start")
+        if pane := world.pane(own.pane):
+            plan.unlabel(pane, seat, "its command did not start")
+    return plan
 
 
 def _close(ref: PaneRef, world: World) -> None:

@@ -2,19 +2,22 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from selfid.errors import DamagedStore, StoreError
 from selfid.facts import ProcessId
 from selfid.model import PaneRef, Server
-from selfid.paths import make_state_folder, state_path, trusted_state_path
+from selfid.paths import make_state_folder, only_writer, state_path, trusted_state_path
 
 if TYPE_CHECKING:
     import sqlite3
 
+T = TypeVar("T")
+
 FILE = "store.db"
+APPLICATION = int.from_bytes(b"slfd")  # tells this store from another program's, whatever its format
 FORMAT = 1
 HISTORY_ROWS = 10_000
 LOCK_WAIT_SECONDS = 60
@@ -36,8 +39,9 @@ _SCHEMA = (
     "CREATE INDEX placements_by_session ON placements (session)",
     "CREATE INDEX history_by_seat ON history (seat)",
     "CREATE INDEX history_by_session ON history (session)",
-    f"PRAGMA user_version = {FORMAT}",
 )
+_PLACEMENT_TYPES: tuple[Any, ...] = (*[str] * 5, *[int] * 6, str, str, str | None, str | None, int, str, str, float)
+_ENDING_TYPES = (float, str, str)
 
 
 class Placement(NamedTuple):
@@ -63,9 +67,32 @@ class Past(NamedTuple):
     cause: str
 
 
+def _checked(row: Sequence[Any], types: Sequence[Any]) -> list[Any]:
+    """SQLite keeps no checksums, so a damaged row can come back with any types."""
+    values = [os.fsdecode(value) if isinstance(value, bytes) else value for value in row]
+    if len(values) != len(types) or not all(map(isinstance, values, types)):
+        raise _damage()
+    return values
+
+
+def _bindable(value: object) -> object:
+    """A path or a program's name that is not UTF-8 is kept as its bytes."""
+    is_raw = isinstance(value, str) and not value.isascii() and any("\udc80" <= char <= "\udcff" for char in value)
+    return os.fsencode(str(value)) if is_raw else value
+
+
 def _placement(row: Sequence[Any]) -> Placement:
+    row = _checked(row, _PLACEMENT_TYPES)
     processes = (ProcessId(*row[at : at + 2]) for at in (5, 7, 9))
     return Placement._make((row[0], PaneRef(*row[1:5]), *processes, *row[11:15], bool(row[15]), *row[16:19]))
+
+
+def _past(row: Sequence[Any]) -> Past:
+    return Past(_placement(row[:19]), *_checked(row[19:], _ENDING_TYPES))
+
+
+def _server(row: Sequence[Any]) -> Server:
+    return Server(*_checked(row, (str, str)))
 
 
 def _row(placement: Placement) -> tuple[object, ...]:
@@ -96,43 +123,62 @@ class Store:
     def writing(cls) -> Iterator["Store"]:
         """One transaction, which excludes every other writer from its start."""
         store = cls()
-        with _explained():
-            os.close(os.open(os.path.join(make_state_folder(), FILE), os.O_CREAT | os.O_RDWR, 0o600))
-            connection = store._connection = _connect()
-            connection.execute("BEGIN IMMEDIATE")
-        try:
+        with _turn():
             with _explained():
-                if not _has_tables(connection):
-                    for statement in _SCHEMA:
+                # Closing a file drops all of this process's locks on it, so one that exists is left to SQLite.
+                with suppress(FileExistsError):
+                    os.close(os.open(state_path(FILE), os.O_CREAT | os.O_EXCL, 0o600))
+                connection = store._connection = _connect()
+            try:
+                with _explained():
+                    connection.execute("BEGIN IMMEDIATE")
+                    for statement in () if _has_tables(connection) else _SCHEMA:
                         connection.execute(statement)
-            yield store
-            with _explained():
-                connection.commit()
-        finally:
-            connection.rollback()
+                    # Written every time, so that a full or read-only disk shows before a label is touched.
+                    connection.execute(f"PRAGMA application_id = {APPLICATION}")
+                    connection.execute(f"PRAGMA user_version = {FORMAT}")
+                yield store
+                with _explained():
+                    connection.commit()
+            finally:
+                store._connection = None
+                connection.close()  # which undoes whatever was not committed
 
-    def _query(self, statement: str, *values: object) -> list[Any]:
+    def _open(self) -> "sqlite3.Connection | None":
         try:
-            if self._connection is None and not os.path.lexists(trusted_state_path(FILE)):
+            os.lstat(trusted_state_path(FILE))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise _unusable(error.strerror) from None
+        with ExitStack() as unless_kept, _explained():
+            connection = unless_kept.enter_context(closing(_connect()))
+            if not _has_tables(connection):
+                return None
+            unless_kept.pop_all()
+            return connection
+
+    def _query(self, statement: str, *values: object, read: Callable[[Any], T]) -> list[T]:
+        try:
+            self._connection = self._connection or self._open()
+            if self._connection is None:
                 return []
             with _explained():
-                if self._connection is None:
-                    connection = _connect()
-                    if not _has_tables(connection):
-                        return []
-                    self._connection = connection
-                return self._connection.execute(statement, values).fetchall()
+                rows = self._connection.execute(statement, [*map(_bindable, values)]).fetchall()
+            return [read(row) for row in rows]
         except StoreError:
             if self._lenient:
                 return []
             raise
 
+    def _change(self, statement: str, *values: object) -> None:
+        self._query(statement, *values, read=tuple)
+
     def _placements(self, condition: str, *values: object) -> list[Placement]:
-        return [_placement(row) for row in self._query(f"SELECT * FROM placements WHERE {condition}", *values)]
+        return self._query(f"SELECT * FROM placements WHERE {condition}", *values, read=_placement)
 
     def _pasts(self, condition: str, *values: object) -> list[Past]:
-        rows = self._query(f"SELECT * FROM history WHERE {condition}", *values)
-        return [Past(_placement(row), *row[19:]) for row in rows]
+        return self._query(f"SELECT * FROM history WHERE {condition}", *values, read=_past)
 
     def all(self) -> list[Placement]:
         return self._placements("1 ORDER BY seat")
@@ -149,7 +195,7 @@ class Store:
         return self._placements(f"({same_id}) OR root_pid = ?", *pane[:3], root_pid)
 
     def servers(self) -> list[Server]:
-        return [Server(*row) for row in self._query("SELECT DISTINCT terminal, server FROM placements")]
+        return self._query("SELECT DISTINCT terminal, server FROM placements", read=_server)
 
     def history(self, seat: str) -> list[Past]:
         return self._pasts("seat = ? ORDER BY rowid", seat)
@@ -158,71 +204,100 @@ class Store:
         return next(iter(self._pasts("session = ? ORDER BY rowid DESC LIMIT 1", session)), None)
 
     def verify(self) -> None:
-        """Read every page, so that damage shows now."""
-        if self._query("PRAGMA quick_check(1)") not in ([], [("ok",)]):
+        """Read everything, so that damage which any later call would meet shows now."""
+        findings = self._query("PRAGMA integrity_check(1)", read=tuple)
+        schema = self._query("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid", read=tuple)
+        if findings and (findings != [("ok",)] or schema != [(statement,) for statement in _SCHEMA]):
             raise _damage()
+        self.all()
+        self._pasts("1")
 
     def record(self, placement: Placement) -> None:
         row = _row(placement._replace(written_at=time.time()))
-        self._query(f"INSERT INTO placements VALUES ({', '.join('?' * len(row))})", *row)
+        self._change(f"INSERT INTO placements VALUES ({', '.join('?' * len(row))})", *row)
 
     def retire(self, seat: str, by: str, cause: str) -> None:
-        self._query(
-            "INSERT INTO history SELECT *, ?, ?, ? FROM placements WHERE seat = ?",
-            time.time(),
-            by,
-            cause,
-            seat,
-        )
-        self._query("DELETE FROM placements WHERE seat = ?", seat)
-        self._query("DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", HISTORY_ROWS)
+        ending = time.time(), by, cause
+        self._change("INSERT INTO history SELECT *, ?, ?, ? FROM placements WHERE seat = ?", *ending, seat)
+        self._change("DELETE FROM placements WHERE seat = ?", seat)
+        self._change("DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", HISTORY_ROWS)
 
 
-def set_aside() -> str:
-    """Move a damaged store out of the way, under a name that no earlier one has."""
-    path = trusted_state_path(FILE)
-    kept = f"{path}.damaged-{time.time_ns()}"
-    with _explained():
-        if os.path.exists(f"{path}-journal"):
-            os.rename(f"{path}-journal", f"{kept}-journal")
-        os.rename(path, kept)
-    return kept
+def set_aside() -> str | None:
+    """Move a damaged store to a name that no earlier one has. None if another process has just done so."""
+    with _turn():
+        with suppress(DamagedStore):
+            Store().verify()
+            return None
+        path = state_path(FILE)
+        kept = f"{path}.damaged-{time.time_ns()}"
+        with _explained():
+            for companion in ("-journal", "-wal", "-shm"):  # SQLite would apply these to the next store
+                with suppress(FileNotFoundError):
+                    os.rename(path + companion, kept + companion)
+            os.rename(path, kept)
+        return kept
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """SQLite's own lock is not enough: its waiters poll, so some starve, and it does not cover a rename."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(only_writer(make_state_folder(), LOCK_WAIT_SECONDS))
+        except TimeoutError:
+            raise _busy() from None
+        except OSError as error:
+            raise _unusable(error.strerror) from None
+        yield
 
 
 def _connect() -> "sqlite3.Connection":
     import sqlite3
 
     # The default journal is kept, since a write-ahead log cannot be read from a read-only sandbox.
-    return sqlite3.connect(trusted_state_path(FILE), timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    # The garbage collector may close the connection from any thread.
+    path = trusted_state_path(FILE)
+    return sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
 
 
 def _has_tables(connection: "sqlite3.Connection") -> bool:
-    query = "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
-    version, objects = connection.execute(query).fetchone()
-    if version > FORMAT:
+    # None of these parses the schema, which a newer format may have put beyond this SQLite.
+    pragmas = ("schema_version", "application_id", "user_version")
+    filled, application, version = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
+    if version > FORMAT and (application == APPLICATION or not filled):
         raise StoreError(f"{state_path(FILE)} has format {version}, from a newer selfid; upgrade this one")
-    if version < FORMAT and objects:
+    if filled and (application, version) != (APPLICATION, FORMAT):
         raise _damage()
-    return bool(objects)
+    return bool(filled)
 
 
 def _damage() -> DamagedStore:
     return DamagedStore(f"{state_path(FILE)} is damaged; `selfid repair` keeps it aside and rebuilds it")
 
 
+def _unusable(cause: object, cure: str = "make room or allow writing there, or set XDG_STATE_HOME") -> StoreError:
+    return StoreError(f"cannot use {state_path(FILE)}: {cause}; {cure}")
+
+
+def _busy() -> StoreError:
+    return _unusable(f"it has been in use for {LOCK_WAIT_SECONDS} s", "end the stopped selfid process that holds it")
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     import sqlite3
 
-    cure = "make room or allow writing there, or set XDG_STATE_HOME"
     try:
         yield
     except OSError as error:
-        raise StoreError(f"cannot use {state_path(FILE)}: {error.strerror}; {cure}") from None
+        raise _unusable(error.strerror) from None
+    except UnicodeDecodeError:  # SQLite's own complaint quotes the damaged bytes
+        raise _damage() from None
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
             raise _damage() from None
-        if code == sqlite3.SQLITE_BUSY:
-            cure = "end the stopped selfid process that holds it"
-        raise StoreError(f"cannot use {state_path(FILE)}: {error}; {cure}") from None
+        if code == sqlite3.SQLITE_CONSTRAINT:
+            raise _unusable("two seats are recorded under one pane id", "run `selfid repair`") from None
+        raise (_busy() if code == sqlite3.SQLITE_BUSY else _unusable(error)) from None
