@@ -91,7 +91,7 @@ class Herdr(Terminal):
         for pane, label in labels:
             # The space, which herdr trims, keeps a label such as "--clear" from being read as a flag.
             self._command("pane", "rename", pane.ref.id, f" {label}" if label else "--clear")
-            if self.config.report:  # a token, since a metadata title would hide the label
+            if self.config.report or not label:  # a token, since a metadata title would hide the label
                 token = ["--token", f"{TOKEN}={label}"] if label else ["--clear-token", TOKEN]
                 self._command("pane", "report-metadata", pane.ref.id, "--source", "selfid", *token)
 

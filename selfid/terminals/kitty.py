@@ -45,22 +45,21 @@ class Kitty(Terminal):
 
     def _pane(self, window: Mapping[str, Any]) -> Pane:
         ref, title = self.checked_ref(str(window["id"])), calls.text_of(window["title"])
-        variables = {
-            "KITTY_WINDOW_ID": ref.id,
-            "KITTY_LISTEN_ON": f"unix:{self.address}",
-            "KITTY_PID": str(self._pid),
-        }
+        variables = {"KITTY_WINDOW_ID": ref.id, "KITTY_LISTEN_ON": f"unix:{self.address}"}
+        if self._pid:
+            variables["KITTY_PID"] = str(self._pid)
         return Pane(ref, int(window["pid"]), variables, label=title, title=unless_label(title))
 
     def version(self) -> str:
-        return calls.run(self.server, ["kitty", "--version"], self.config.deadline).stdout.partition(" created")[0]
+        shown = calls.run(self.server, ["kitty", "--version"], self.config.deadline).stdout
+        return shown.partition(" created")[0].strip()
 
     def stored_form(self, label: str) -> str:
         return " ".join(label.split())
 
     def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
         for pane, label in labels:
-            self._ask("set-window-title", match=f"id:{pane.ref.id}", title=label)
+            self._ask("set-window-title", match=f"id:{pane.ref.id}", title=self.stored_form(label))
 
     def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
         tab = f"window_id:{beside.ref.id}"

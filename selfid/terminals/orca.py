@@ -5,6 +5,7 @@ The leaf is the half of a pane key that survives a move to another tab. A label 
 
 import json
 import os
+import re
 import shlex
 import sys
 import time
@@ -17,7 +18,7 @@ from selfid.facts import Listing, Pane
 from selfid.model import LOCAL, Env, PaneRef
 from selfid.processes import Process
 from selfid.terminals import TERMINALS, calls
-from selfid.terminals.base import Capabilities, Terminal
+from selfid.terminals.base import Capabilities, Terminal, unless_label
 from selfid.terminals.calls import text_of
 
 # On Linux the bare name is GNOME's screen reader.
@@ -32,6 +33,8 @@ class Orca(Terminal):
         "pid", "tab", "in an unsplit tab", False, True, True, label_is_title=True, labels_outlive_server=True
     )
     pane_id_pattern = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+    _pty_ids: Mapping[str, str] = {}  # by pane; the diagnostics give pids by these
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
@@ -52,14 +55,16 @@ class Orca(Terminal):
         with calls.understood(self.server):
             listed = self._call("terminal", "list", f"--limit={MAX_ROWS}", "--include-visual-layouts")
             titles = {tab["tabId"]: text_of(tab.get("title")) for tab in _tabs(listed.get("visualLayouts", []))}
-            rows = [row for row in listed["terminals"] if row["connected"] and not row.get("orphaned")]
+            live = [row for row in listed["terminals"] if row["connected"] and not row.get("orphaned")]
+            rows = [row for row in live if re.fullmatch(self.pane_id_pattern, row["leafId"])]  # old leaves are numbers
             sizes = Counter(row["tabId"] for row in listed["terminals"])
             # In a truncated listing a split tab can look whole.
-            whole_tabs = {} if listed["truncated"] else {tab: titles[tab] for tab in titles if sizes[tab] == 1}
-            self._pty_ids = {row["leafId"]: row["ptyId"] for row in rows}
-            panes = tuple(self._pane(row, whole_tabs.get(row["tabId"])) for row in rows)
+            unsplit = set() if listed["truncated"] else {tab for tab in titles if sizes[tab] == 1}
+            self._pty_ids = {row["leafId"]: text_of(row["ptyId"]) for row in rows}
+            panes = tuple(self._pane(row, titles.get(row["tabId"], ""), row["tabId"] in unsplit) for row in rows)
             every_host = listed.get("hostScope", {}).get("omittedHostIds") == []
-        return Listing(self.server, app.pid if app else None, panes, every_host and not listed["truncated"])
+            complete = every_host and not listed["truncated"] and len(rows) == len(live)
+        return Listing(self.server, app.pid if app else None, panes, complete)
 
     def _app_pid(self) -> int:
         try:
@@ -71,9 +76,13 @@ class Orca(Terminal):
         except PermissionError:
             raise calls.failure(self.server, "denied") from None
         except OSError:
-            raise calls.failure(self.server, "server_gone") from None
+            raise self._not_open() from None
 
-    def _pane(self, row: Mapping[str, Any], label: str | None) -> Pane:
+    def _not_open(self) -> TerminalError:
+        # Not `server_gone`: the panes outlive the app.
+        return TerminalError("no_socket", f"orca at {self.address} is not open; start it, and its panes come back")
+
+    def _pane(self, row: Mapping[str, Any], tab_title: str, unsplit: bool) -> Pane:
         ref = self.checked_ref(row["leafId"])._replace(host=text_of(row.get("executionHostId")) or LOCAL)
         variables = {
             "ORCA_PANE_KEY": f"{row['tabId']}:{ref.id}",
@@ -82,14 +91,16 @@ class Orca(Terminal):
             "ORCA_WORKTREE_ID": text_of(row["worktreeId"]),
             "ORCA_USER_DATA_PATH": self.address,
         }
-        return Pane(ref, None, variables, label or "", text_of(row.get("title")), takes_label=label is not None)
+        title = unless_label(text_of(row.get("title")))  # a rename replaces it until the program sets another
+        pane = Pane(ref, None, variables, title=title, takes_label=unsplit)
+        return pane._replace(label=tab_title) if unsplit else pane._replace(shared_label=tab_title)
 
     def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:
         with calls.understood(self.server):
             worktrees = self._call("diagnostics", "memory")["worktrees"]
             pids = {pty["sessionId"]: int(pty["pid"]) for tree in worktrees for pty in tree["sessions"]}
         local = (pane.ref for pane in panes if pane.ref.host == LOCAL)
-        return {ref: pid for ref in local if (pid := pids.get(self._pty_ids.get(ref.id)))}
+        return {ref: pid for ref in local if (pid := pids.get(self._pty_ids.get(ref.id, "")))}
 
     def version(self) -> str:
         with calls.understood(self.server):
@@ -140,9 +151,12 @@ class Orca(Terminal):
         done = calls.run(self.server, [PROGRAM, *words, "--json"], self.config.deadline, env=env)
         with calls.understood(self.server):
             reply = json.loads(done.stdout)
-            if not reply["ok"]:  # whatever the exit status
-                raise calls.failure(self.server, "unreachable", text_of(reply["error"]["code"]))
-            return reply["result"]
+            if reply["ok"]:  # whatever the exit status
+                return reply["result"]
+            code = text_of(reply["error"]["code"])
+        if code == "runtime_unavailable" and self.processes.get(self._app_pid()) is None:
+            raise self._not_open()
+        raise calls.failure(self.server, "unreachable", code)
 
 
 def _tabs(layouts: list[Any]) -> Iterator[Mapping[str, Any]]:

@@ -38,8 +38,9 @@ class Wezterm(Terminal):
     def _pane(self, row: Mapping[str, Any], root: int, unsplit: bool) -> Pane:
         ref = self.checked_ref(str(row["pane_id"]))
         variables = {"WEZTERM_PANE": ref.id, "WEZTERM_UNIX_SOCKET": self.address}
-        label = calls.text_of(row.get("tab_title")) if unsplit else ""
-        return Pane(ref, root, variables, label, calls.text_of(row["title"]), takes_label=unsplit)
+        pane = Pane(ref, root, variables, title=calls.text_of(row["title"]), takes_label=unsplit)
+        tab_title = calls.text_of(row.get("tab_title"))
+        return pane._replace(label=tab_title) if unsplit else pane._replace(shared_label=tab_title)
 
     def version(self) -> str:
         return self._run("--version").strip()

@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from glob import escape, glob
+from itertools import pairwise
 
-from selfid.errors import Unsupported
+from selfid.errors import TerminalError, Unsupported
 from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef
 from selfid.paths import is_foreign
@@ -36,7 +37,7 @@ class Zellij(Terminal):
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         # A renamed session's socket moves, while its old name stays in the arguments and the variables.
-        folder, first_name = os.path.split(server.argv[-1] if server.argv else "")
+        folder, first_name = os.path.split(_first_socket(server))
         yield first_name
         yield from map(os.path.basename, glob(os.path.join(escape(folder), "*")))
 
@@ -45,29 +46,41 @@ class Zellij(Terminal):
         return os.path.basename(path)
 
     @cached_property
-    def _socket(self) -> str:
+    def _listener(self) -> tuple[str, int | None]:
+        """The session's socket and its server's pid. Another version may have left a dead one of the same name."""
+        fault = calls.failure(self.server, "no_socket")
         for folder in self._socket_folders():
-            if os.path.exists(path := os.path.join(folder, self.address)):
-                return path
-        raise calls.failure(self.server, "no_socket")
+            if is_foreign(path := os.path.join(folder, self.address)):
+                raise calls.failure(self.server, "foreign")
+            try:
+                with calls.connected(self.server, path, self.config.deadline) as connection:
+                    return path, calls.peer_pid(connection)
+            except TerminalError as error:
+                if error.reason == "server_gone":
+                    fault = error
+                elif os.path.exists(path):
+                    raise
+        raise fault
+
+    @property
+    def _socket(self) -> str:
+        return self._listener[0]
 
     def _socket_folders(self) -> Iterator[str]:
         for folder, pattern in TERMINALS[self.name].places():
-            yield from glob(os.path.join(escape(folder), os.path.dirname(pattern)))
+            yield from sorted(glob(os.path.join(escape(folder), os.path.dirname(pattern))))
         for root in self.processes.leaders():  # this process may have lost the variable that names the folder
             server = self.processes.parent_of(root)
-            if server and server.name == self.name and server.env.get("HOME") == os.environ.get("HOME"):
-                yield os.path.dirname(server.argv[-1])
+            is_ours = server and server.name == self.name and server.env.get("HOME") == os.environ.get("HOME")
+            if server and is_ours and (path := _first_socket(server)):
+                yield os.path.dirname(path)
 
     @property
     def _addresses_panes(self) -> bool:
         return os.path.basename(os.path.dirname(self._socket)).startswith("contract_version")
 
     def list_panes(self, near: Process | None = None) -> Listing:
-        if is_foreign(self._socket):
-            raise calls.failure(self.server, "foreign")
-        with calls.connected(self.server, self._socket, self.config.deadline) as connection:
-            pid = calls.peer_pid(connection)
+        _, pid = self._listener
         roots = {root.pid: root.env.get("ZELLIJ_PANE_ID", "") for root in self.processes.leaders_under(pid or -1)}
         counts = Counter(roots.values())
         titles = self._listed_titles() if self._addresses_panes else self._cached_titles()
@@ -113,20 +126,24 @@ class Zellij(Terminal):
         return self._run("--version").strip()
 
     def write_labels(self, labels: Sequence[tuple[Pane, str]]) -> None:
-        for pane, label in labels:
-            self._act_on(pane, "rename-pane", label) if label else self._act_on(pane, "undo-rename-pane")
+        for pane, label in labels:  # an empty name clears, where an undo would bring an earlier one back
+            self._act_on(pane, "rename-pane", label)
 
     def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
         # With no client, zellij starts the process and gives it no pane.
         if len(self._run("action", "list-clients").splitlines()) < 2:
             raise Unsupported(f"zellij cannot open a pane while detached; run `zellij attach {self.address}` first")
-        return self._run("run", "--close-on-exit", "--", *argv).strip() or None
+        unfocused = ["--no-focus"] if self._addresses_panes and "--no-focus" in self._run("run", "--help") else []
+        return self._run("run", "--close-on-exit", *unfocused, "--", *argv, **beside.variables).strip() or None
 
     def close_pane(self, pane: Pane) -> None:
         self._act_on(pane, "close-pane")
 
     def write(self, pane: Pane, text: str) -> None:
         self._act_on(pane, "write-chars", text)
+
+    def paste(self, pane: Pane, text: str) -> None:
+        self._act_on(pane, "paste", text)
 
     def screen(self, pane: Pane) -> str:
         return self._act_on(pane, "dump-screen")
@@ -136,10 +153,15 @@ class Zellij(Terminal):
             raise Unsupported("zellij before 0.44 can only act on the focused pane; upgrade it")
         return self._run("action", action, "--pane-id", pane.ref.id, *(["--", *text] if text else []))
 
-    def _run(self, *words: str) -> str:
+    def _run(self, *words: str, **variables: str) -> str:
         # Without the name, an action goes to whichever session happens to be the only one.
-        env = calls.environment_with(ZELLIJ_SOCKET_DIR=os.path.dirname(os.path.dirname(self._socket)))
+        env = calls.environment_with(ZELLIJ_SOCKET_DIR=os.path.dirname(os.path.dirname(self._socket)), **variables)
         done = calls.run(self.server, ["zellij", f"--session={self.address}", *words], self.config.deadline, env=env)
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout
+
+
+def _first_socket(server: Process) -> str:
+    """The path at which a server was told to listen."""
+    return next((path for option, path in pairwise(server.argv) if option == "--server"), "")

@@ -1,7 +1,4 @@
-"""Real zellij 0.43 on a private socket, with one client attached.
-
-Its actions reach only the focused pane, so the stage moves the focus to a pane and back.
-"""
+"""zellij on a private socket: the real 0.43 with one client attached, and a stand-in for later versions."""
 
 import json
 import os
@@ -16,6 +13,8 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 
 from tests.stages.base import SHELL, Stage, eventually, is_running
+from tests.standins import zellij as standin
+from tests.standins.ptyhost import call, install, python_named
 
 CONFIG = """\
 default_shell "{shell}"
@@ -34,8 +33,11 @@ def discard_output(master):
 
 
 class ZellijStage(Stage):
+    """Its actions reach only the focused pane, so the stage moves the focus to a pane and back."""
+
     terminal = "zellij"
     pane_variable = "ZELLIJ_PANE_ID"
+    unmet_condition = "from 0.44"  # of the driver's capabilities
 
     def __init__(self, home, name="main"):
         super().__init__(home, name)
@@ -93,6 +95,11 @@ class ZellijStage(Stage):
         threading.Thread(target=discard_output, args=[master], daemon=True).start()
         self._running.callback(client.wait)
         self._running.callback(client.kill)
+        self._client = client
+
+    def detach(self):
+        self._client.kill()
+        eventually(lambda: "terminal_" not in self.zellij("action", "list-clients"), "the client to go")
 
     def _find_server(self):
         # It forks to the background, and only the last process of that chain has shells.
@@ -201,4 +208,75 @@ class ZellijStage(Stage):
 
     def label_of(self, pane):
         title = eventually(lambda: self._cached_titles().get(pane), f"{pane} in the cache")
+        return "" if re.fullmatch(r"Pane #\d+", title) else title
+
+
+class LaterZellijStage(Stage):
+    terminal = "zellij"
+    pane_variable = "ZELLIJ_PANE_ID"
+
+    def __init__(self, home, name="main", has_no_focus=False):
+        super().__init__(home, name)
+        self.server = name
+        home.env["ZELLIJ_SOCKET_DIR"] = str(home.path / "zellij")
+        self.socket = home.path / "zellij" / standin.CONTRACT / name
+        self.socket.parent.mkdir(parents=True, exist_ok=True)
+        self._options = ["--no-focus"] if has_no_focus else []
+        self._process = None
+        install(home.path / "bin/zellij", standin.cli)
+
+    def _ask(self, *argv):
+        reply = call(self.socket, argv)
+        assert reply["code"] == 0, reply["out"]
+        return reply["out"]
+
+    def _rows(self):
+        rows = json.loads(self._ask("action", "list-panes", "--json"))
+        return {f"terminal_{row['id']}": row for row in rows if not row["is_plugin"]}
+
+    def start(self):
+        programs = self.home.path / "opt/zellij"
+        entry = install(programs / "serve", standin.server)
+        self._process = subprocess.Popen(
+            [python_named(programs / "zellij"), "-IS", entry, "--server", self.socket, *self._options],
+            env=self.home.env,
+            cwd=self.home.path,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        eventually(self.socket.exists, "zellij to start")
+        self.panes = [self.add_pane() for _ in range(3)]
+
+    def stop(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self.socket.unlink(missing_ok=True)
+
+    def server_pid(self):
+        return self._process.pid
+
+    def focused(self):
+        return next(pane for pane, row in self._rows().items() if row["is_focused"])
+
+    def add_pane(self):
+        return self._ask("run", "--", *SHELL)
+
+    def type(self, pane, line):
+        self._ask("action", "write-chars", f"--pane-id={pane}", "--", f"{line}\r")
+
+    def screen(self, pane):
+        return self._ask("action", "dump-screen", f"--pane-id={pane}")
+
+    def close(self, pane):
+        self._ask("action", "close-pane", f"--pane-id={pane}")
+
+    def live_panes(self):
+        return list(self._rows())
+
+    def label(self, pane, text):
+        self._ask("action", "rename-pane", f"--pane-id={pane}", "--", text)
+
+    def label_of(self, pane):
+        title = self._rows()[pane]["title"]
         return "" if re.fullmatch(r"Pane #\d+", title) else title

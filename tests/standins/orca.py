@@ -236,6 +236,16 @@ class Pane:
             "TERM_PROGRAM_VERSION": VERSION,
         }
         self.pty = Pty(shell, os.environ | env | identity, path_of(worktree))
+        self._renamed = None, 0
+
+    def rename(self, title):
+        self._renamed = title, len(self.pty.titles)
+
+    @property
+    def title(self):
+        """The newer of the program's title and the last rename."""
+        title, titles_before = self._renamed
+        return [title, *self.pty.titles[titles_before:]][-1]
 
 
 def path_of(worktree):
@@ -283,7 +293,7 @@ class Workspace:
         return [pane for pane in self._panes if pane.tab == tab]
 
     def _tab_title(self, tab):
-        return self._titles.get(tab) or self._tab(tab)[-1].pty.title or "Terminal 1"
+        return (self._titles.get(tab) or "").strip() or self._tab(tab)[-1].pty.title or "Terminal 1"
 
     def _open(self, tab, leaf, worktree, command=None):
         pane = Pane(tab, leaf, worktree, self._settings["shell"], self._hook_env)
@@ -303,7 +313,7 @@ class Workspace:
             "branch": "refs/heads/main",
             "tabId": pane.tab,
             "leafId": pane.leaf,
-            "title": pane.pty.title or self._tab_title(pane.tab),
+            "title": pane.title or self._tab_title(pane.tab),
             "connected": True,
             "writable": True,
             "lastOutputAt": int(time.time() * 1000),
@@ -359,6 +369,7 @@ class Workspace:
     def terminal_rename(self, terminal=None, title=None):
         pane = self._find(terminal)
         self._titles[pane.tab] = title
+        pane.rename(title)
         return {"rename": {"handle": pane.handle, "tabId": pane.tab, "title": title}}
 
     def terminal_create(self, worktree=None, command=None, title=None, focus=False):

@@ -47,9 +47,13 @@ class Pty:
         return self._process.returncode is None
 
     @property
+    def titles(self):
+        """All that the program has set with OSC 0 or 2."""
+        return TITLE.findall(self._text)
+
+    @property
     def title(self):
-        """What the program last set with OSC 0 or 2."""
-        return ["", *TITLE.findall(self._text)][-1]
+        return ["", *self.titles][-1]
 
     @property
     def brackets_pastes(self):

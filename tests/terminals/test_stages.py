@@ -5,29 +5,9 @@ import pytest
 
 from tests.stages.base import eventually
 from tests.stages.kitty import KittyStage
-from tests.stages.orca import OrcaStage
-from tests.stages.wezterm import REAL_WEZTERM, WeztermStage
-from tests.stages.zellij import ZellijStage
+from tests.stages.wezterm import REAL_WEZTERM
 
 SET_TITLE = r"printf '\033]2;busy\007' >/dev/tty"
-
-
-@pytest.fixture(params=[KittyStage, OrcaStage, WeztermStage, ZellijStage], ids=lambda kind: kind.terminal)
-def stage(request, home):
-    with request.param(home) as started:
-        yield started
-
-
-@pytest.fixture
-def orca(home):
-    with OrcaStage(home) as started:
-        yield started
-
-
-@pytest.fixture
-def wezterm(home):
-    with WeztermStage(home) as started:
-        yield started
 
 
 def listing(orca):
@@ -68,16 +48,17 @@ def test_a_restart_reuses_the_references(stage):
     assert stage.ask(stage.panes[0], "echo up").out == "up"
 
 
+@pytest.mark.desktop
 def test_a_kitty_started_from_tmux_inherits_that_pane(home, tmux):
     with KittyStage(home, launch=lambda line: tmux.type(tmux.panes[0], line)) as kitty:
         assert kitty.ask(kitty.panes[1], "echo $TMUX_PANE").out == tmux.panes[0]
 
 
-def test_a_renamed_zellij_session_leaves_the_old_name_in_its_panes(home):
-    with ZellijStage(home) as zellij:
-        zellij.rename_session("other")
-        assert zellij.ask(zellij.panes[0], "echo $ZELLIJ_SESSION_NAME").out == "main"
-        assert zellij.focused() == zellij.panes[-1]
+@pytest.mark.desktop
+def test_a_renamed_zellij_session_leaves_the_old_name_in_its_panes(zellij):
+    zellij.rename_session("other")
+    assert zellij.ask(zellij.panes[0], "echo $ZELLIJ_SESSION_NAME").out == "main"
+    assert zellij.focused() == zellij.panes[-1]
 
 
 def test_wezterm_without_a_target_trusts_the_variable(wezterm):
