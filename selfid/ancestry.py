@@ -153,9 +153,9 @@ class _Walk:
         """An unknown shared host: it listens, and runs in the background or has clients elsewhere."""
         if process.name in NEVER_HOSTS or (listens := process.listens) is False:
             return False
-        if not process.in_foreground:
+        if listens is None or not process.in_foreground:  # hidden sockets may be anyone's way in
             return True
-        clients = process.client_pids if listens else set()
+        clients = process.client_pids
         return clients is None or not all(self._descends_from_session(pid, process.leader) for pid in clients)
 
     def _descends_from_session(self, pid: int, leader: int) -> bool:

@@ -23,6 +23,7 @@ class Pane(NamedTuple):
     session: str = ""  # what the terminal believes, which proves nothing
     takes_label: bool = True
     label_in_step: bool = True  # False where one of the label's copies is missing or differs
+    shared_label: str = ""  # the title of a split tab, which names no pane until one is left
 
 
 class Listing(NamedTuple):

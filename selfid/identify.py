@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from selfid.ancestry import Client
     from selfid.config import Config
     from selfid.world import World
+else:  # a quoted annotation in a named tuple would start the compiler, at a millisecond a run
+    Client = World = object
 
 
 class Told(NamedTuple):
@@ -24,8 +26,8 @@ class Told(NamedTuple):
 class Identity(NamedTuple):
     answer: Answer
     variables: Env  # those of the pane that was found
-    world: "World | None" = None  # None where a ticket answered
-    client: "Client | None" = None  # the agent in the caller's ancestry that occupies the pane
+    world: World | None = None  # None where a ticket answered
+    client: Client | None = None  # the agent in the caller's ancestry that occupies the pane
 
 
 def told_session(session: str | None) -> Told | None:
@@ -43,11 +45,9 @@ def identify(seat: str | None = None, told: Told | None = None, config: "Config 
     if ticket and tickets.is_untouched(ticket):
         return Identity(ticket.answer, ticket.variables)
 
-    from selfid.config import load
-    from selfid.locate import locate
-    from selfid.world import World
+    from selfid.locate import locate_self
 
-    identity = locate(World(config or load()), seat, told)
+    identity = locate_self(config, seat, told)
     if ticket and identity.answer.reason == "sandboxed":
         nested = identity.answer.session is not None
         return Identity(ticket.answer._replace(owner=ticket.answer.owner and not nested), ticket.variables)

@@ -5,6 +5,7 @@ import os
 from selfid import agents, terminals
 from selfid.agents import AGENTS
 from selfid.ancestry import SANDBOXED, Origin
+from selfid.config import Config, load
 from selfid.facts import Facts, Listing, Nominee, Pane, Trace, Witness
 from selfid.identify import Identity, Told
 from selfid.model import Answer, Env, PaneRef, Session, SessionKind
@@ -14,6 +15,14 @@ from selfid.resolve import decide
 from selfid.world import ENDED, World, named_panes
 
 _KINDS: dict[str, SessionKind] = {"background_session": "background", "hidden_pty": "hidden"}
+
+
+def locate_self(config: Config | None, seat: str | None, told: Told | None) -> Identity:
+    identity = locate(World(config or load()), seat, told)
+    # With no PID namespace to give it away, a sandbox shows only in what it denies.
+    if identity.answer.status == "unknown" and any(row.sandbox_variable in os.environ for row in AGENTS.values()):
+        return identity._replace(answer=identity.answer._replace(reason="sandboxed", hint=SANDBOXED))
+    return identity
 
 
 def locate(world: World, seat: str | None = None, told: Told | None = None, pid: int | None = None) -> Identity:

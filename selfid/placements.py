@@ -42,7 +42,7 @@ def standing(placement: Placement, world: World) -> Standing:
 
 def _pane_of(root: Process, placement: Placement, world: World) -> Pane | None:
     """A pane is its root process; its id can change with a move, and its server's address with a rename."""
-    pane = world.pane(placement.pane)
+    pane = world.pane(placement.pane, near=root)
     if pane and world.root(pane) is root:
         return pane
     if world.listing(placement.pane.on).fault not in ENDED:

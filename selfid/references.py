@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 
 from selfid import terminals
 from selfid.ancestry import terminal_served_by
@@ -65,4 +66,6 @@ def find_server(text: str, world: World) -> Server:
 
 
 def _absolute(address: str) -> str:
-    return os.path.abspath(address) if os.path.exists(address) else address
+    """An address can also be a bare name, which a folder here may happen to share."""
+    is_path = "/" in address or (os.path.exists(address) and stat.S_ISSOCK(os.stat(address).st_mode))
+    return os.path.abspath(address) if is_path else address

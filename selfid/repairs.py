@@ -80,7 +80,8 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
     except DamagedStore:
         if dry_run:
             raise
-        kept_aside.append(store.set_aside())
+        if kept := store.set_aside():
+            kept_aside.append(kept)
     rolls: list[Roll] = []
 
     def make_plan(world: World) -> Plan:

@@ -4,6 +4,7 @@ from selfid import placements, seating
 from selfid.ancestry import Client
 from selfid.config import load
 from selfid.errors import Conflict, Refusal, SelfidError, TerminalError
+from selfid.facts import Pane
 from selfid.identify import identify
 from selfid.model import Answer, Change, Session
 from selfid.names import check_seat
@@ -26,6 +27,8 @@ def take_pane(seat: str, answer: Answer, world: World, client: Client | None, fo
 
     def make_plan(world: World) -> Plan:
         plan, here = Plan(world, "claim"), site.in_(world)
+        if label_only and not _still_names(seat, here, world):
+            raise TerminalError("pane_changed", f"{seat} left {here.pane.ref} meanwhile; try again")
         seating.guard(plan, seat, here, force)
         seating.clear_old_labels(plan, seat, here)
         session = _vouched_session(answer, seat, world) if label_only else answer.session
@@ -38,6 +41,12 @@ def take_pane(seat: str, answer: Answer, world: World, client: Client | None, fo
 
 def _won(answer: Answer) -> str:
     return next(f"{item.route}: {item.detail}" for item in answer.evidence if item.outcome == "won")
+
+
+def _still_names(seat: str, site: Site, world: World) -> bool:
+    """Whether the label, or the placement that stood in for it, is still there under the lock."""
+    holder = placements.holder(site.pane, world, world.store)
+    return world.is_labelled(site.pane, seat) or (holder is not None and holder.seat == seat)
 
 
 def _vouched_session(answer: Answer, seat: str, world: World) -> Session | None:
@@ -65,15 +74,13 @@ def label(seat: str, pane: str, force: bool = False) -> Answer:
     check_seat(seat)
     world = World(load())
     found = find_pane(pane, world)
-    return place(world, seat, Site.of(world, found.ref, world.client_in(found)), "label", force)
+    site = Site.of(world, found.ref, world.client_in(found))
 
-
-def place(world: World, seat: str, site: Site, writer: str, force: bool = False) -> Answer:
     def make_plan(world: World) -> Plan:
-        plan, here = Plan(world, writer), site.in_(world)
+        plan, here = Plan(world, "label"), site.in_(world)
         seating.guard(plan, seat, here, force)
         seating.clear_old_labels(plan, seat, here, from_agents=True)
-        seating.settle(plan, seat, here, None, f"placed from outside by `selfid {writer}`")
+        seating.settle(plan, seat, here, None, "placed from outside")
         return plan
 
     changes = carry_out(make_plan, world).changes
@@ -82,35 +89,18 @@ def place(world: World, seat: str, site: Site, writer: str, force: bool = False)
 
 def release(seat: str | None = None) -> tuple[Change, ...]:
     """Give up a seat's pane; without a name, the pane that this process owns."""
-    world = World(load())
-    name = _own_seat() if seat is None else check_seat(seat)
-    if name is None:
-        return ()
-
-    def make_plan(world: World) -> Plan:
-        plan, own = Plan(world, "release"), world.store.of_seat(name)
-        state, why, pane = placements.standing(own, world) if own else ("dead", "", None)
-        if state == "unreachable":
-            raise TerminalError("unreachable", f"{name} was not released: {why}")
-        if own:
-            plan.retire(own, RELEASED, "released")
-        if pane:
-            plan.unreport(pane, name, "released")
-        for labelled in world.listing(pane.ref.on).panes if pane else world.panes():
-            if world.is_labelled(labelled, name) and placements.holder(labelled, world, world.store) in (
-                None,
-                own,
-            ):
-                plan.unlabel(labelled, name, "released")
-        return plan
-
-    changes = carry_out(make_plan, world).changes
-    if failure := next((change.failure for change in changes if change.action == "retire"), None):
+    if seat is None:
+        world, site = _own_site()
+        plan = carry_out(lambda now: _vacate(site.in_(now).pane, now), world)
+    else:
+        check_seat(seat)
+        plan = carry_out(lambda now: _unseat(seat, now), World(load()))
+    if failure := next((change.failure for change in plan.changes if change.action == "retire"), None):
         raise TerminalError("label_not_cleared", failure)
-    return changes
+    return plan.changes
 
 
-def _own_seat() -> str | None:
+def _own_site() -> tuple[World, Site]:
     answer, _, world, _ = identify()
     if answer.pane is None:
         raise Refusal(answer)
@@ -118,6 +108,30 @@ def _own_seat() -> str | None:
         raise SelfidError("a seat cannot be released from a sandbox; type `!selfid release` into the agent")
     if not answer.owner:
         raise Conflict(f"this runs inside {answer.pane} but does not own it; name the seat to release")
-    pane = Site.of(world, answer.pane).pane
-    holder = placements.holder(pane, world, world.store)
-    return holder.seat if holder else placements.seat_on_label(pane, world)
+    return world, Site.of(world, answer.pane)
+
+
+def _vacate(pane: Pane, world: World) -> Plan:
+    if holder := placements.holder(pane, world, world.store):
+        return _unseat(holder.seat, world)
+    plan = Plan(world, "release")
+    if stray := placements.seat_on_label(pane, world):  # only text: that seat may be live elsewhere
+        plan.unlabel(pane, stray, "released")
+    return plan
+
+
+def _unseat(seat: str, world: World) -> Plan:
+    plan, own = Plan(world, "release"), world.store.of_seat(seat)
+    state, why, pane = placements.standing(own, world) if own else ("dead", "", None)
+    if state == "unreachable":
+        raise TerminalError("unreachable", f"{seat} was not released: {why}")
+    if own:
+        plan.retire(own, RELEASED, "released")
+    if pane:
+        plan.unreport(pane, seat, "released")
+    else:
+        world.add_running_servers()
+    for other in world.listing(pane.ref.on).panes if pane else world.panes():
+        if world.is_labelled(other, seat) and placements.holder(other, world, world.store) in (None, own):
+            plan.unlabel(other, seat, "released")
+    return plan

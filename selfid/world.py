@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from glob import escape, glob
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from selfid import ancestry, terminals
@@ -88,7 +89,7 @@ class World:
         if server in self._listings:
             return self._listings[server]
         try:
-            if server not in self._vouched and is_foreign(server.address):
+            if server not in self._vouched and "/" in server.address and is_foreign(server.address):
                 raise failure(server, "foreign")
             listing = self.terminal(server).list_panes(near)
             self._terminals.setdefault(listing.server, self.terminal(server))  # it may have another spelling
@@ -155,9 +156,9 @@ class World:
         """Every live pane on every known server."""
         return [pane for listing in self.listings() for pane in listing.panes]
 
-    def pane(self, ref: PaneRef) -> Pane | None:
+    def pane(self, ref: PaneRef, near: Process | None = None) -> Pane | None:
         if ref not in self._panes:
-            self.listing(ref.on)
+            self.listing(ref.on, near)
         return self._panes.get(ref)
 
     def is_labelled(self, pane: Pane, seat: str) -> bool:
@@ -215,7 +216,9 @@ class World:
         *_, root, parent = origin.chain
         driver = terminals.driver(origin.by)
         unseen = Trace("unseen", "no_address", f"this runs under {driver.name}, but {driver.unaddressable}")
-        for address in driver.addresses_of(parent, root):
+        named = driver.named_by(origin.chain[0].env)  # for a system that hides other processes' variables and sockets
+        fallback = [named.server] if named and not root.env else []
+        for address in chain(driver.addresses_of(parent, root), fallback):
             server = Server(driver.name, address)
             self._vouched.add(server)  # an ancestor is trusted whoever owns it, as under sudo
             if pane := self.pane_rooted_at(server, root, alone):

@@ -5,6 +5,7 @@ reach their functions through one small table; everything else reaches the same 
 """
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -30,6 +31,8 @@ PLAIN_FORMS: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
 
 def main() -> NoReturn:
     words = sys.argv[1:]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = (_plain_form(words) or _full_form)()
         if sys.stdout:

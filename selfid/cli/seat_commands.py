@@ -123,9 +123,7 @@ def send(
     if config.sender and host is None:
         from selfid.environment import become, corrected
 
-        # A sender that names panes itself must not be shown one that was refused to this seat.
-        shown = identity._replace(variables={}) if refusal and identity.answer.reason != "ancestry" else identity
-        become([*config.sender, team, sender, recipient, text], corrected(shown))
+        become([*config.sender, team, sender, recipient, text], corrected(identity))
 
     from selfid.delivery import Delivery, deliver
 

@@ -153,15 +153,16 @@ class ProcessTable:
     def get(self, pid: int | None) -> Process | None:
         if pid is None or not 0 < pid < 2**31:
             return None
-        if pid not in self._known:
-            self._known[pid] = None
-            try:
-                self._known[pid] = Process(pid, self._epoch)
-            except psutil.NoSuchProcess:
-                pass
-            except (psutil.Error, OSError):
-                self._hidden.add(pid)
-        return self._known[pid]
+        return self._known[pid] if pid in self._known else self._known.setdefault(pid, self._read(pid))
+
+    def _read(self, pid: int) -> Process | None:
+        try:
+            return Process(pid, self._epoch)
+        except psutil.NoSuchProcess:
+            return None
+        except (psutil.Error, OSError):
+            self._hidden.add(pid)
+            return None
 
     def has_ended(self, identity: ProcessId) -> bool:
         """Proven so: a process that is only hidden has not."""

@@ -2,26 +2,31 @@
 
 import os
 import subprocess
+import sys
 import termios
 
 _LOCAL_MODES = 3  # the place of c_lflag in what tcgetattr returns
 
 
 def in_foreground(pid: int) -> bool | None:
-    # tcgetpgrp answers only for the caller's own tty; ps answers for any, on Linux and macOS alike.
+    # tcgetpgrp answers only for the caller's own tty.
     try:
-        argv = ["ps", "-o", "pgid=", "-o", "tpgid=", "-p", str(pid)]
-        listed = subprocess.run(
-            argv,
-            env={"PATH": f"{os.defpath}:{os.environ.get('PATH', '')}"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=5,
-        )
-        group, foreground = listed.stdout.split()
+        group, foreground = groups_from_proc(pid) if sys.platform == "linux" else groups_from_ps(pid)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None
     return group == foreground
+
+
+def groups_from_proc(pid: int) -> list[bytes]:
+    """Linux's ps would read every process to answer for one."""
+    with open(f"/proc/{pid}/stat", "rb") as stat:
+        _state, _parent, group, _session, _tty, foreground, *_ = stat.read().rpartition(b")")[2].split()
+    return [group, foreground]
+
+
+def groups_from_ps(pid: int) -> list[bytes]:
+    argv = ["/bin/ps", "-o", "pgid=", "-o", "tpgid=", "-p", str(pid)]
+    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=5).stdout.split()
 
 
 def mirrors(outer: str, inner: str) -> bool | None:

@@ -35,7 +35,8 @@ def run(
     try:
         done = subprocess.run(
             [word.encode(errors="surrogateescape") for word in argv],
-            input=(stdin or "").encode(),
+            input=None if stdin is None else stdin.encode(),
+            stdin=subprocess.DEVNULL if stdin is None else None,
             capture_output=True,
             timeout=deadline,
             env=env,
@@ -92,7 +93,7 @@ def understood(server: Server) -> Iterator[None]:
     """Turn a reply of the wrong shape, wherever its parsing trips, into one clear failure."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         raise failure(server, "bad_reply") from None
 
 

@@ -43,6 +43,8 @@ class Tmux(Terminal):
         yield from (os.path.join(server.cwd, path) for path in server.socket_paths)
 
     def list_panes(self, near: Process | None = None) -> Listing:
+        if near is None:
+            self._check_pulse()
         # Values may hold any separator that can be foreseen, line feeds included.
         mark = f"<{os.urandom(6).hex()}>"
         columns = (*FIELDS, *OPTIONS)
@@ -68,6 +70,15 @@ class Tmux(Terminal):
             server = self.processes.get(int(rows[0]["pid"]))
             pid = server.pid if server and server.name.startswith("tmux") else None
             return Listing(self.server, pid, tuple(map(self._pane, live.values())), complete=near is None)
+
+    def _check_pulse(self) -> None:
+        """Stale sockets pile up, and a stopped server would cost the whole deadline: start no client for either."""
+        if (server := self._server_process()) and server.stopped:
+            raise calls.failure(self.server, "timeout")
+
+    def _server_process(self) -> Process | None:
+        with calls.connected(self.server, self.address, self.config.deadline) as connection:
+            return self.processes.get(calls.peer_pid(connection))
 
     def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, escaped: bool) -> None:
         doubtful = [
@@ -169,8 +180,7 @@ class Tmux(Terminal):
         done = calls.run(self.server, argv, self.config.deadline, stdin)
         if done.returncode == 0:
             return done.stdout
-        with calls.connected(self.server, self.address, self.config.deadline) as connection:
-            server = self.processes.get(calls.peer_pid(connection))
+        server = self._server_process()
         # An old client fails against a newer server, whose own program is a client that matches.
         mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
         if mismatch and server and server.is_mine and server.executable not in ("", self._program):

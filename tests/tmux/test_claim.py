@@ -206,6 +206,13 @@ def test_release_clears_the_label_the_session_and_the_placement(tmux, home):
     assert (tmux.label_of("%1"), tmux.session_of("%1"), home.selfid("where", "dev:alice").code) == ("", "", 3)
 
 
+def test_release_without_a_name_touches_only_the_callers_pane(tmux, home):
+    tmux.ask("%1", "selfid claim dev:alice")
+    tmux.label("%0", "dev:alice")
+    tmux.ask("%0", "selfid release")
+    assert (labels(tmux), home.selfid("where", "dev:alice").out) == (["", "dev:alice", ""], tmux.ref("%1"))
+
+
 def test_an_unreachable_seat_is_neither_gone_nor_released_nor_free(tmux, home):
     home.configure("deadline: 1")
     tmux.ask("%1", "selfid claim dev:alice")

@@ -68,7 +68,8 @@ def test_a_sandboxed_command_is_answered_from_its_ticket(tmux):
     seat.hook(tool_use_id="call_1", tool_input={"command": "x" * 10_000_000})
     assert in_sandbox(seat, "selfid whoami").out == tmux.ref("%1")
     assert "TMUX_PANE=%1" in in_sandbox(seat, "selfid env --shell sh").out
-    assert in_sandbox(seat, "selfid whoami", call="call_2").code == 4
+    without = in_sandbox(seat, "selfid whoami", call="call_2")
+    assert (without.code, "selfid install codex" in without.err) == (4, True)
 
 
 def test_a_sandboxed_claim_only_confirms(tmux):

@@ -134,8 +134,7 @@ def test_a_sender_gets_the_message_and_the_corrected_variables(tmux, home):
     home.configure("""sender: [sh, -c, 'printf "%s|" "$TMUX_PANE" "$@"; exit 9', sh]""")
     _, seat = Codex(tmux, "%0"), Codex(tmux, "%1")
     assert seat.run(f"{SEND} dev alice bob '$(id) -x'")[:2] == (9, "%1|dev|alice|bob|$(id) -x|")
-    # A sender such as agmsg's would label the pane after the name that it is given.
-    assert seat.run(f"{SEND} dev carol bob hi").out == "|dev|carol|bob|hi|"
+    assert seat.run(f"{SEND} dev carol bob hi").out == "%1|dev|carol|bob|hi|"
 
 
 @pytest.mark.parametrize("message", ["", "x" * 65_537], ids=["empty", "too long"])
