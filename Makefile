@@ -51,7 +51,11 @@ soak: test-programs
 	$(ISOLATED) $(BIN)/pytest -m soak -s
 
 bench: test-programs
-	$(BIN)/python -m bench
+	rm -rf .tools/bench && $(PYTHON) -m venv .tools/bench
+	$(BIN)/python -m build --wheel --outdir .tools/bench >/dev/null
+	.tools/bench/bin/pip install --quiet --disable-pip-version-check .tools/bench/*.whl libtmux
+	@if [ -n "$(ISOLATED)" ]; then scripts/install-programs npm && scripts/install-agents; fi
+	$(ISOLATED) $(BIN)/python -m bench $(ONLY)
 
 test-programs: .venv/dev-tools
 	@scripts/install-programs tmux ps script git zsh fish vim sshd ssh ss

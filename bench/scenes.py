@@ -1,0 +1,72 @@
+"""The worlds that are timed, and the commands that are timed in them."""
+
+import json
+import os
+import subprocess
+import uuid
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from tests.stages.base import TOOLS, Home
+from tests.stages.tmux import TmuxStage
+
+HERE = Path(__file__).parent
+INSTALLED = TOOLS / "bench/bin"  # selfid from its wheel, and libtmux
+
+PEER = {"peer": {"argv": ["python", "-c", "import libtmux; print(libtmux.Pane.from_env().pane_id)"]}}
+FLOOR_PROGRAM = "import psutil, subprocess; subprocess.run(['tmux', 'list-panes', '-a'], capture_output=True)"
+FLOOR = {"floor": {"argv": ["python", "-c", FLOOR_PROGRAM]}}
+
+
+def selfid(*words, **options):
+    return {"argv": ["selfid", *words], **options}
+
+
+@contextmanager
+def scratch_home(parent=None):
+    with Home(parent) as home:
+        home.env["PATH"] = f"{INSTALLED}:{home.env['PATH']}"
+        home.env["BENCH_ROUNDS"] = os.environ.get("BENCH_ROUNDS", "41")
+        yield home
+
+
+@contextmanager
+def world(panes=3, servers=1, processes=0):
+    """A tmux server, with further ones in the socket folder and processes that have nothing to do with it."""
+    with ExitStack() as stack:
+        home = stack.enter_context(scratch_home())
+        (home.path / f"tmux-{os.getuid()}").mkdir(mode=0o700)
+        tmux, *_ = [stack.enter_context(TmuxStage(home, f"tmux-{os.getuid()}/s{n}")) for n in range(servers)]
+        for _ in range(panes - len(tmux.panes)):
+            tmux.add_pane()
+        if processes:
+            crowd = f"for n in $(seq {processes}); do sleep 3600 & done"
+            subprocess.run(["sh", "-c", crowd], env=home.env, stdout=subprocess.DEVNULL, start_new_session=True)
+        yield tmux
+
+
+def in_pane(stage, pane):
+    def run(line):
+        command, outcome = stage.home.job(line)
+        stage.type(pane, command)
+        return outcome(seconds=900)
+
+    return run
+
+
+def timed(run, home, commands):
+    """{name: [milliseconds, megabytes]}, from where `run` runs a line."""
+    path = home.path / f"{uuid.uuid4()}.json"
+    path.write_text(json.dumps(commands))
+    return figures(run(f"{INSTALLED}/python -S {HERE}/stopwatch.py {path}"))
+
+
+def figures(outcome):
+    assert outcome.code == 0, outcome.err
+    return json.loads(outcome.out.splitlines()[-1])
+
+
+def hook(home, agent, session):
+    payload = home.path / f"{uuid.uuid4()}.json"
+    payload.write_text(json.dumps({"session_id": session, "hook_event_name": "PreToolUse", "tool_use_id": "bench"}))
+    return selfid("hook", agent, stdin=str(payload))

@@ -1,0 +1,36 @@
+"""Times commands from where it is started: in turn and in a shuffled order, so that drift hits all alike.
+
+Its argument is a JSON file of {name: {"argv": [...], "env": {...}, "stdin": path}}; it prints their medians.
+"""
+
+import json
+import os
+import random
+import statistics
+import sys
+import time
+
+ROUNDS, WARM_UP = int(os.environ.get("BENCH_ROUNDS", 41)), 2
+
+
+def run_once(name, argv, env=None, stdin=os.devnull):
+    files = [(os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawnp(argv[0], argv, os.environ | (env or {}), file_actions=files), 0)
+    if status:
+        sys.exit(f"{name} failed")
+    return (time.perf_counter() - start) * 1000, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def main(path):
+    with open(path) as file:
+        commands = json.load(file)
+    runs = {name: [] for name in commands}
+    for _ in range(WARM_UP + ROUNDS):
+        for name in random.sample(list(commands), len(commands)):
+            runs[name].append(run_once(name, **commands[name]))
+    medians = {name: [*map(statistics.median, zip(*each[WARM_UP:], strict=True))] for name, each in runs.items()}
+    print(json.dumps(medians))
+
+
+main(sys.argv[1])
