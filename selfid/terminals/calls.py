@@ -104,5 +104,12 @@ def text_of(value: object) -> str:
     return value or ""
 
 
+def exportable(variables: Env) -> Env:
+    """Variables made from a reply, once it is sure that a process can be given them."""
+    if any(b"\0" in os.fsencode(value) for value in variables.values()):
+        raise ValueError(variables)
+    return variables
+
+
 def environment_with(**changes: str | None) -> Env:
     return {name: value for name, value in (os.environ | changes).items() if value is not None}

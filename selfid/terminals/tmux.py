@@ -101,7 +101,7 @@ class Tmux(Terminal):
 
     def _pane(self, row: dict[str, str]) -> Pane:
         ref = self.checked_ref(row["pane_id"])
-        instance = f"{self.address},{row['pid']},{row['session_id'].lstrip('$')}"
+        instance = f"{self.address},{int(row['pid'])},{int(row['session_id'].lstrip('$'))}"
         return Pane(
             ref,
             int(row["pane_pid"]),
