@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from selfid import spawning
 from selfid.cli import tables
 from selfid.cli.output import complain, conclude, describe, say, say_json
 from selfid.config import Host, load
@@ -54,11 +55,7 @@ def _here(kind: type[T], call: str, arguments: dict[str, object]) -> Reply[T]:
 
 
 def _call(
-    scope: Scope,
-    kind: type[T],
-    call: str,
-    merged: Callable[[Sequence[Reply[T]]], T] | None,
-    **arguments: object,
+    scope: Scope, kind: type[T], call: str, merged: Callable[[Sequence[Reply[T]]], T] | None, **arguments: object
 ) -> T:
     """One host's result, whose failure is the command's; or all hosts' results, merged."""
     others = scope.other_hosts()
@@ -98,9 +95,7 @@ def label(seat: str, pane: str, force: bool, scope: Scope, as_json: bool) -> int
 
 def spawn(seat: str, command: list[str], server: str | None, scope: Scope, as_json: bool) -> int:
     if scope.includes_this_host:
-        from selfid.spawning import spawn
-
-        return conclude(spawn(seat, command, server), as_json)
+        return conclude(spawning.spawn(seat, command, server), as_json)
     return conclude(_call(scope, Answer, "spawn", None, seat=check_seat(seat), command=command, server=server), as_json)
 
 
@@ -112,15 +107,14 @@ def status(seat: str | None, team: str | None, check: bool, scope: Scope, as_jso
 
 
 def watch(seat: str | None, team: str | None, scope: Scope, as_json: bool) -> int:
-    arguments: dict[str, object] = {"team": team, "seat": seat}
-    others = fleet.Watch(
-        scope.other_hosts(), partial(ask, kind=Status, call="status", arguments=arguments), WATCH_SECONDS
-    )
+    arguments: dict[str, object] = {"team": team, "seat": None if seat is None else check_seat(seat)}
+    ask_status = partial(ask, kind=Status, call="status", arguments=arguments)
     last = None
-    with tables.redrawn(live=not as_json) as draw:
+    with fleet.askers() as pool, tables.redrawn(live=not as_json) as draw:
+        others = fleet.Watch(scope.other_hosts(), ask_status, pool, WATCH_SECONDS)
         while True:
             here = [_here(Status, "status", arguments)] if scope.includes_this_host else []
-            found = merge.status([*here, *others.replies()])
+            found = merge.status([*here, *others.replies(time.monotonic())])
             if found != last:
                 say_json(found) if as_json else draw(tables.status(found))
                 sys.stdout.flush()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from selfid.config import Config, Host
 from selfid.errors import EXIT_CODES, SelfidError, UsageError
@@ -13,6 +13,7 @@ from selfid.wire import plain, typed
 
 T = TypeVar("T")
 
+MAX_TEXT_LENGTH, MAX_NUMBER = 2000, 2**63
 NOT_FOUND = (126, 127)  # a shell's exit codes
 UNKNOWN_KEY = ("Host key verification failed", "REMOTE HOST IDENTIFICATION HAS CHANGED")
 NOT_ACCEPTED = ("Permission denied (", "Too many authentication failures")
@@ -34,7 +35,8 @@ class Reply(NamedTuple, Generic[T]):
 
     @property
     def missing(self) -> MissingHost:
-        return MissingHost(self.state.host, self.state.health, str(self.error))
+        host = self.state.host
+        return MissingHost(host, self.state.health, f"{host}: {str(self.error).removeprefix(f'{host}: ')}")
 
     def unwrap(self) -> T:
         if self.result is None:
@@ -56,8 +58,9 @@ def ask(host: Host, kind: type[T], call: str | None, arguments: Mapping[str, obj
     _, marked, rest = talk.out.rpartition(b"\n" + MARK)
     if not marked or b"\n" not in rest:
         return _troubled(state, *_why_no_reply(host, talk))
+    greeting = Greeting()
     try:
-        data = json.loads(rest.partition(b"\n")[0])
+        data = _bounded(json.loads(rest.partition(b"\n")[0]))
         greeting = typed(Greeting, data)
         state = state._replace(version=greeting.version, capabilities=greeting.capabilities)
         if lack := _what_is_lacking(greeting, call):
@@ -66,7 +69,19 @@ def ask(host: Host, kind: type[T], call: str | None, arguments: Mapping[str, obj
             return Reply(state, error=_error(state, failure.message, failure.reason, failure.exit_code))
         return Reply(state, typed(kind, data.get("result"), state.host) if call else None)
     except (ValueError, RecursionError):
-        return _troubled(state, "update needed", "its reply makes no sense; update selfid on that host")
+        older_side = "here" if greeting.protocol.newest > SPOKEN.newest else "on that host"
+        return _troubled(state, "update needed", f"its reply makes no sense; update selfid {older_side}")
+
+
+def _bounded(data: Any) -> Any:
+    """With no text that would swamp the other hosts' rows, and no number that cannot be shown."""
+    if isinstance(data, dict):
+        return {name: _bounded(item) for name, item in data.items()}
+    if isinstance(data, list):
+        return [_bounded(item) for item in data]
+    if isinstance(data, int | float) and not abs(data) < MAX_NUMBER:
+        raise ValueError("out of range")
+    return data[:MAX_TEXT_LENGTH] if isinstance(data, str) else data
 
 
 def _what_is_lacking(greeting: Greeting, call: str | None) -> str | None:
@@ -81,32 +96,21 @@ def _what_is_lacking(greeting: Greeting, call: str | None) -> str | None:
 
 
 def _why_no_reply(host: Host, talk: Exchange) -> tuple[Health, str]:
-    if talk.code is None and len(talk.out) + len(talk.err) > MAX_REPLY_BYTES:
+    last_line = talk.err.strip().rpartition("\n")[2][:200].rstrip(".")
+    if talk.cut_off == "size":
         return "unreachable", f"it sent more than {MAX_REPLY_BYTES} bytes; check its `command` in the config"
-    if talk.code is None:
-        return (
-            "unreachable",
-            f"no answer in {host.deadline:g} s, though it may yet act; check it, or raise its `deadline`",
-        )
+    if talk.cut_off == "deadline":
+        return "unreachable", f"no answer in {host.deadline:g} s, though it may yet act; raise its `deadline`"
     if talk.code in NOT_FOUND:
-        return (
-            "selfid missing",
-            f"`{host.command}` does not run there; install it, or set the host's `command`",
-        )
+        return "selfid missing", f"`{host.command}` does not run there; install it, or set the host's `command`"
     if talk.code != SSH_FAILED:
-        return (
-            "update needed",
-            f"`{host.command}` gave no reply, as with protocol 0; update selfid on that host",
-        )
+        sign = last_line or f"exit {talk.code}"
+        return "update needed", f"`{host.command}` gave no reply ({sign}); update selfid on that host"
     if any(sign in talk.err for sign in UNKNOWN_KEY):
         return "host key unknown", f"its key is new or has changed; check it by running `ssh {host.ssh}`"
     if any(sign in talk.err for sign in NOT_ACCEPTED):
-        return (
-            "authentication needed",
-            "it accepts no key on offer; add yours with `ssh-add` or `ssh-copy-id`",
-        )
-    last_line = talk.err.strip().rpartition("\n")[2][:200]
-    return "unreachable", f"{last_line}; try `ssh {host.ssh}`"
+        return "authentication needed", "it accepts no key on offer; add yours with `ssh-add` or `ssh-copy-id`"
+    return "unreachable", f"{last_line or 'the connection ended'}; try `ssh {host.ssh}`"
 
 
 def _troubled(state: HostState, health: Health, detail: str) -> Reply[T]:

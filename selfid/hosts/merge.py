@@ -33,7 +33,7 @@ def repair(replies: Sequence[Reply[Repair]]) -> Repair:
     return Repair(
         tuple(change for result in results for change in result.changes),
         [unsettled for result in results for unsettled in result.unsettled],
-        [path for result in results for path in result.kept_aside],
+        [f"{state.host}:{path}" for state, result, _ in replies if result for path in result.kept_aside],
         _missing(replies),
     )
 
@@ -43,16 +43,22 @@ def sessions(replies: Sequence[Reply[Sessions]]) -> Sessions:
 
 
 def where(replies: Sequence[Reply[Answer]]) -> Answer:
-    answers, missing = [reply.result for reply in replies if reply.result], _missing(replies)
+    answers = [reply.result for reply in replies if reply.result]
+    # A host that cannot tell may hold the seat too.
+    missing = _missing(replies) + tuple(
+        MissingHost(state.host, state.health, f"{state.host}: {answer.hint}")
+        for state, answer, _ in replies
+        if answer and answer.status == "unknown"
+    )
     seat = answers[0].seat if answers else None
-    panes = tuple(pane for answer in answers for pane in ([answer.pane] if answer.pane else answer.candidates))
-    if len(panes) > 1:
+    fitting = [answer for answer in answers if answer.pane or answer.candidates]
+    if len(fitting) > 1:
+        panes = tuple(pane for answer in fitting for pane in ([answer.pane] if answer.pane else answer.candidates))
         hint = f"{seat} fits {', '.join(map(str, panes))}; release it on all but one"
         return Answer("ambiguous", "several_hosts", seat=seat, hint=hint, candidates=panes, missing_hosts=missing)
-    for wanted in ("found", "unknown"):
-        if best := next((answer for answer in answers if answer.status == wanted), None):
-            return best._replace(missing_hosts=missing)
+    if fitting:
+        return fitting[0]._replace(missing_hosts=missing)
     if missing:
-        hint = "it is on none of the hosts that answered; see `selfid hosts`"
+        hint = "it is on none of the hosts that could tell; see `selfid hosts`"
         return Answer("unknown", "hosts_missing", seat=seat, hint=hint, missing_hosts=missing)
-    return answers[0]
+    return next((answer for answer in answers if answer.reason == "gone"), answers[0])

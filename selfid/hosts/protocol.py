@@ -5,7 +5,7 @@ from typing import NamedTuple
 COMMAND = "rpc"
 MARK = b"selfid-reply "  # sets the reply apart from whatever a login prints
 MAX_REQUEST_BYTES = 1_000_000
-MAX_REPLY_BYTES = 16_000_000
+MAX_REPLY_BYTES = 4_000_000  # about 8,000 seats
 
 
 class Range(NamedTuple):

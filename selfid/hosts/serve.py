@@ -30,6 +30,8 @@ def reply_to(request: bytes) -> bytes:
             result = call()
     except SelfidError as error:
         greeting = greeting._replace(failure=Failure(error.reason, str(error), error.exit_code))
+    except OSError as error:
+        greeting = greeting._replace(failure=Failure("failed", f"{error}; check the disk and the permissions there", 1))
     return b"\n" + MARK + json.dumps({**plain(greeting), "result": plain(result)}).encode() + b"\n"
 
 

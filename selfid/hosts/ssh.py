@@ -7,20 +7,27 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from selfid.config import Host
 from selfid.hosts.protocol import COMMAND, MAX_REPLY_BYTES
 
 SSH_FAILED = 255
-# Host-key checking is left as the user has it. The rest undoes settings meant for logging in.
-OPTIONS = ("BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no")
+# Host-key checking is left as the user has it.
+OPTIONS = (
+    "BatchMode=yes",
+    "LogLevel=ERROR",  # health is read from the errors: QUIET would hide them, and INFO adds the server's banner
+    *("ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no"),  # those are meant for logging in
+)
+
+_running: "set[subprocess.Popen[bytes]]" = set()
 
 
 class Exchange(NamedTuple):
-    code: int | None  # None where it was cut off
+    code: int | None
     out: bytes
     err: str
+    cut_off: Literal["size", "deadline"] | None = None
 
 
 def exchange(host: Host, request: bytes) -> Exchange:
@@ -31,14 +38,27 @@ def exchange(host: Host, request: bytes) -> Exchange:
     pipe = subprocess.PIPE
     try:
         ssh = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env=env, bufsize=0, start_new_session=True)
-    except OSError:
-        return Exchange(SSH_FAILED, b"", "ssh cannot be run; install OpenSSH")
+    except OSError as error:
+        return Exchange(SSH_FAILED, b"", f"OpenSSH's client cannot be run here: {error.strerror}")
+    _running.add(ssh)
     with ssh:
         try:
             return _converse(ssh, request, time.monotonic() + host.deadline)
         finally:
-            if ssh.poll() is None:
-                os.killpg(ssh.pid, signal.SIGKILL)
+            _running.remove(ssh)
+            _end(ssh)
+
+
+def hang_up() -> None:
+    """End every ssh that is still out. They have no tty, so Ctrl-C does not reach them."""
+    for ssh in list(_running):
+        _end(ssh)
+
+
+def _end(ssh: "subprocess.Popen[bytes]") -> None:
+    if ssh.poll() is None:
+        with suppress(OSError):
+            os.killpg(ssh.pid, signal.SIGKILL)
 
 
 def _converse(ssh: "subprocess.Popen[bytes]", request: bytes, give_up: float) -> Exchange:
@@ -65,7 +85,7 @@ def _converse(ssh: "subprocess.Popen[bytes]", request: bytes, give_up: float) ->
                     key.data.extend(chunk)
                 else:
                     selector.unregister(key.fileobj)
-    return Exchange(None, bytes(out), err.decode(errors="replace"))
+    return Exchange(None, bytes(out), "", "size" if len(out) + len(err) > MAX_REPLY_BYTES else "deadline")
 
 
 def _write_some(descriptor: int, data: bytes) -> bytes:
