@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from selfid import agents
 from selfid.errors import SelfidError, UsageError
-from selfid.paths import DRAFT_SUFFIX, write_atomically
+from selfid.paths import DRAFT_SUFFIX, only_writer, write_atomically
 from selfid.settings import Setting, Unparsable
 
 MAX_FILE_BYTES = 10_000_000
 BOM = "\ufeff"
+NO_FILE = "\n"  # the text of a missing file, so that undoing an edit of it leads back to none
+LOCK_SECONDS = 10
 
 
 class Edit(NamedTuple):
@@ -30,7 +32,7 @@ class Saved(NamedTuple):
     newline: str = "\n"
 
     def encode(self, text: str) -> bytes:
-        return (self.bom + text.replace("\n", self.newline)).encode(errors="backslashreplace")
+        return (self.bom + text.replace("\n", self.newline)).encode()
 
 
 def settings_of(agent: str) -> list[Setting]:
@@ -59,10 +61,11 @@ def is_installed(setting: Setting) -> bool:
 
 
 def _read(path: str) -> Saved:
-    if not os.path.exists(path):
-        return Saved("")
-    with open(path, encoding="utf-8", newline="") as file:
-        text = file.read(MAX_FILE_BYTES + 1)
+    try:
+        with open(path, encoding="utf-8", newline="") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return Saved(NO_FILE)
     if len(text) > MAX_FILE_BYTES:
         raise Unparsable(f"it is larger than {MAX_FILE_BYTES} bytes")
     newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
@@ -70,12 +73,16 @@ def _read(path: str) -> Saved:
 
 
 def _write(path: str, data: bytes) -> None:
+    if data == NO_FILE.encode() and not os.path.islink(path):
+        os.unlink(path)
+        return
     target = os.path.realpath(path)  # a symlink stays one
     os.makedirs(os.path.dirname(target), mode=0o700, exist_ok=True)
-    for left_by_a_crash in glob(f"{escape(target)}.*{DRAFT_SUFFIX}"):
-        os.unlink(left_by_a_crash)
     before = os.stat(target) if os.path.exists(target) else None
-    write_atomically(target, data, stat.S_IMODE(before.st_mode) if before else 0o600)
+    with only_writer(os.path.dirname(target), LOCK_SECONDS):
+        for left_by_a_crash in glob(f"{escape(target)}.*{DRAFT_SUFFIX}"):
+            os.unlink(left_by_a_crash)
+        write_atomically(target, data, stat.S_IMODE(before.st_mode) if before else 0o600)
     if before:
         with suppress(PermissionError):
             os.chown(target, before.st_uid, before.st_gid)
@@ -85,9 +92,15 @@ def _write(path: str, data: bytes) -> None:
 def _explained(path: str) -> Iterator[None]:
     try:
         yield
+        return
     except Unparsable as error:
-        raise SelfidError(f"{path} was left as it is: {error}; mend it, then run this again") from None
-    except (UnicodeError, RecursionError):
-        raise SelfidError(f"{path} was left as it is: it is not plain UTF-8 text; save it as that") from None
+        problem = f"{error}; mend it, then run this again"
+    except UnicodeError:
+        problem = "it is not UTF-8 text; save it as that"
+    except (ValueError, RecursionError):
+        problem = "it is nested too deeply or has too long a number; mend it, then run this again"
+    except TimeoutError:
+        problem = "another selfid is writing there; run this again"
     except OSError as error:
-        raise SelfidError(f"{path} was left as it is: {error.strerror}; make room or allow access there") from None
+        problem = f"{error.strerror}; make room or allow access there"
+    raise SelfidError(f"{path} was left as it is: {problem}")

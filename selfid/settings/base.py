@@ -1,0 +1,5 @@
+"""What the edits have in common."""
+
+
+class Unparsable(Exception):
+    """Why a file cannot be edited safely."""
