@@ -8,6 +8,6 @@ function selfid_spawn; command selfid spawn $argv; end
 
 # Corrects this shell's own terminal variables.
 function selfid_env
-    command selfid env --shell fish $argv | source
+    command selfid env --shell fish -- $argv | source
     return $pipestatus[1]
 end

@@ -8,4 +8,4 @@ selfid_send() { command selfid send "$@"; }
 selfid_spawn() { command selfid spawn "$@"; }
 
 # Corrects this shell's own terminal variables.
-selfid_env() { eval "$(command selfid env --shell sh "$@" || echo "return $?")"; }
+selfid_env() { eval "$(command selfid env --shell sh -- "$@" || echo "return $?")"; }
