@@ -7,7 +7,7 @@ from typing import TypeVar
 from selfid.errors import SelfidError, TerminalError
 from selfid.facts import Pane
 from selfid.model import Change, PaneRef, Report, Server, Session
-from selfid.store import REPLACED, Placement, Store
+from selfid.store import REPLACED, Placement, Store, turn
 from selfid.world import World
 
 T = TypeVar("T")
@@ -59,6 +59,10 @@ class Plan:
             self.reports.setdefault(pane.ref, (pane, None, Change("unreport", seat, pane.ref, why)))
 
     @property
+    def moves_seats(self) -> bool:
+        return bool(self.labels or self.retirements or self.records)
+
+    @property
     def changes(self) -> tuple[Change, ...]:
         planned = (self.labels, self.retirements, self.records, self.reports)
         changes = (entry[-1] for entries in planned for entry in entries.values())
@@ -68,16 +72,21 @@ class Plan:
 def carry_out(make_plan: Callable[[World], Plan], world: World, all_or_nothing: bool = True) -> Plan:
     """Write labels, then placements, then reports. Where all is right already, no lock is taken."""
     plan = make_plan(world)
-    if plan.labels or plan.retirements or plan.records:
-        with Store.writing() as store:
-            # Only facts read under the lock can guard against another writer.
-            plan = make_plan(world.anew(store))
-            _write_labels(plan)
-            unlabelled = {change.seat: why for change, why in plan.failures.items() if change.action == "label"}
-            if unlabelled and all_or_nothing:
-                raise TerminalError("label_not_written", next(iter(unlabelled.values())))
-            _write_placements(plan, store)
-    _write_reports(plan)
+    if not plan.changes:
+        return plan
+    # Only facts read under the lock can guard against another writer, so the plan is made again.
+    with turn():
+        if not plan.moves_seats:
+            plan = make_plan(world.anew())
+        if plan.moves_seats:
+            with Store.writing() as store:
+                plan = make_plan(world.anew(store))
+                _write_labels(plan)
+                unwritten = [why for change, why in plan.failures.items() if change.action == "label"]
+                if unwritten and all_or_nothing:
+                    raise TerminalError("label_not_written", unwritten[0])
+                _write_placements(plan, store)
+        _write_reports(plan)
     return plan
 
 

@@ -121,28 +121,22 @@ class Store:
     @classmethod
     @contextmanager
     def writing(cls) -> Iterator["Store"]:
-        """One transaction, which excludes every other writer from its start."""
+        """One transaction, which excludes every other from its start. Writers queue for it with `turn`."""
         store = cls()
-        with _turn():
+        with _explained():
+            # Closing a file drops all of this process's locks on it, so one that exists is left to SQLite.
+            with suppress(FileExistsError):
+                os.close(os.open(os.path.join(make_state_folder(), FILE), os.O_CREAT | os.O_EXCL, 0o600))
+            connection = store._connection = _connect()
+        try:
             with _explained():
-                # Closing a file drops all of this process's locks on it, so one that exists is left to SQLite.
-                with suppress(FileExistsError):
-                    os.close(os.open(state_path(FILE), os.O_CREAT | os.O_EXCL, 0o600))
-                connection = store._connection = _connect()
-            try:
-                with _explained():
-                    connection.execute("BEGIN IMMEDIATE")
-                    for statement in () if _has_tables(connection) else _SCHEMA:
-                        connection.execute(statement)
-                    # Written every time, so that a full or read-only disk shows before a label is touched.
-                    connection.execute(f"PRAGMA application_id = {APPLICATION}")
-                    connection.execute(f"PRAGMA user_version = {FORMAT}")
-                yield store
-                with _explained():
-                    connection.commit()
-            finally:
-                store._connection = None
-                connection.close()  # which undoes whatever was not committed
+                _begin(connection)
+            yield store
+            with _explained():
+                connection.commit()
+        finally:
+            store._connection = None
+            connection.close()  # which undoes whatever was not committed
 
     def _open(self) -> "sqlite3.Connection | None":
         try:
@@ -225,7 +219,7 @@ class Store:
 
 def set_aside() -> str | None:
     """Move a damaged store to a name that no earlier one has. None if another process has just done so."""
-    with _turn():
+    with turn():
         with suppress(DamagedStore):
             Store().verify()
             return None
@@ -240,8 +234,8 @@ def set_aside() -> str | None:
 
 
 @contextmanager
-def _turn() -> Iterator[None]:
-    """SQLite's own lock is not enough: its waiters poll, so some starve, and it does not cover a rename."""
+def turn() -> Iterator[None]:
+    """One writer at a time. SQLite's own lock covers no rename and no report, and its waiters poll and can starve."""
     with ExitStack() as held:
         try:
             held.enter_context(only_writer(make_state_folder(), LOCK_WAIT_SECONDS))
@@ -261,6 +255,16 @@ def _connect() -> "sqlite3.Connection":
     return sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
 
 
+def _begin(connection: "sqlite3.Connection") -> None:
+    """Both a new store and an old one are written here, so that a full disk shows before a label is touched."""
+    stamp = f"PRAGMA user_version = {FORMAT}"
+    connection.execute("BEGIN IMMEDIATE")
+    if not _has_tables(connection):
+        for statement in (*_SCHEMA, f"PRAGMA application_id = {APPLICATION}", stamp, "COMMIT", "BEGIN IMMEDIATE"):
+            connection.execute(statement)
+    connection.execute(stamp)
+
+
 def _has_tables(connection: "sqlite3.Connection") -> bool:
     # None of these parses the schema, which a newer format may have put beyond this SQLite.
     pragmas = ("schema_version", "application_id", "user_version")
@@ -269,6 +273,8 @@ def _has_tables(connection: "sqlite3.Connection") -> bool:
         raise StoreError(f"{state_path(FILE)} has format {version}, from a newer selfid; upgrade this one")
     if filled and (application, version) != (APPLICATION, FORMAT):
         raise _damage()
+    if not filled:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # fails where the header was cut short
     return bool(filled)
 
 

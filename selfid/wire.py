@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
-from selfid.model import LOCAL, PaneRef
+from selfid.model import LOCAL, Answer, PaneRef
 
 SCHEMA = 1
 
@@ -46,6 +46,8 @@ def _typed(kind: Any, data: object, host: str) -> object:
         fields = {name: _typed(kind.__annotations__[name], data.get(name), host) for name in given}
         if "host" in kind._fields and host != LOCAL:
             fields["host"] = host
+        if kind is Answer and (fields["status"] == "found") != bool(fields.get("pane")):
+            raise ValueError("expected a pane with `found`, and only then")
         return kind(**fields)
     if type(data) is kind or (kind is float and type(data) is int):
         return data
