@@ -1,0 +1,119 @@
+"""Something happens between a command's look at the world and its write."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from selfid.paths import only_writer
+from tests.faults.state import recorded, seating, state_folder, store_file
+from tests.stages.base import eventually
+from tests.stages.cast import Claude
+
+
+def start(tmux, pane, line, wrapper="{}"):
+    command, outcome = tmux.home.job(line)
+    tmux.type(pane, wrapper.format(command))
+    return outcome
+
+
+def wait_for_writers(home, count):
+    def has_the_folder_open(pid):
+        try:
+            return any(os.readlink(fd.path) == str(state_folder(home)) for fd in os.scandir(f"/proc/{pid}/fd"))
+        except OSError:
+            return False
+
+    eventually(
+        lambda: sum(map(has_the_folder_open, set(psutil.pids()) - {os.getpid()})) >= count, "the writers to queue"
+    )
+
+
+@contextmanager
+def all_at_once(home, writers):
+    """Hold the lock until this many commands have made their plans and wait for it."""
+    if not psutil.LINUX:
+        pytest.skip("the waiters are found in /proc")
+    state_folder(home).mkdir(parents=True, exist_ok=True)
+    with only_writer(str(state_folder(home)), seconds=30):
+        yield
+        wait_for_writers(home, writers)
+
+
+def interfering(home, subcommand, before="", after=""):
+    """A command's prefix, under which shell lines run around its first call of this tmux subcommand."""
+    real, folder = shutil.which("tmux", path=home.env["PATH"]), home.path / "interfering"
+    folder.mkdir()
+    (folder / "tmux").write_text(
+        f'#!/bin/sh\nPATH="{home.env["PATH"]}"\n'
+        f'if [ "$4" = {subcommand} ] && mkdir {folder}/done 2>/dev/null; then\n'
+        f'{{ {before or ":"}; }} >/dev/null; {real} "$@"; {{ {after or ":"}; }} >/dev/null\n'
+        f'else exec {real} "$@"; fi\n'
+    )
+    (folder / "tmux").chmod(0o755)
+    home.configure("deadline: 60")
+    return f'PATH="{folder}:$PATH"'
+
+
+def test_of_two_spawns_of_one_seat_only_one_starts_its_command(tmux, home):
+    starts = home.path / "starts"
+    starts.touch()
+    spawn = f"selfid spawn dev:alice -- sh -c 'echo $TMUX_PANE >>{starts}; exec cat'"
+    with all_at_once(home, writers=2):
+        outcomes = [start(tmux, pane, spawn) for pane in ("%0", "%1")]
+    assert sorted(outcome().code for outcome in outcomes) == [0, 6]
+    (pane,) = eventually(starts.read_text, "the command").split()
+    assert seating(tmux) == ({"dev:alice": pane}, {pane: "dev:alice"})
+    assert set(tmux.live_panes()) == {*tmux.panes, pane}
+
+
+def test_two_repairs_of_one_damaged_store_keep_only_the_damaged_one_aside(tmux, home):
+    assert tmux.ask("%2", "selfid claim dev:alice").code == 0
+    store_file(home).write_bytes(garbage := b"not a database\n" * 100)
+    with all_at_once(home, writers=2):
+        outcomes = [start(tmux, pane, "selfid repair") for pane in ("%0", "%1")]
+    assert [outcome().code for outcome in outcomes] == [0, 0]
+    assert [kept.read_bytes() for kept in state_folder(home).glob("*.damaged-*")] == [garbage]
+    assert recorded(home) == {"dev:alice": "%2"}
+
+
+def test_a_repair_does_not_report_a_session_that_ended_while_it_waited(tmux, home):
+    earlier = Claude(tmux, "%1")
+    with all_at_once(home, writers=1):
+        repair = start(tmux, "%0", "selfid repair")
+        wait_for_writers(home, 1)
+        earlier.kill()
+        tmux.tmux("respawn-pane", "-k", "-t", "%1")
+        later = Claude(tmux, "%1")
+    assert (repair().code, tmux.session_of("%1")) == (0, later.session)
+
+
+def test_a_claim_on_a_label_alone_does_not_undo_a_move_made_meanwhile(tmux, home):
+    tmux.label("%1", "dev:alice")
+    prefix = interfering(home, "list-panes", after="selfid label dev:alice --pane %2")
+    assert tmux.ask("%1", f"{prefix} selfid claim dev:alice", tmux.daemon("%0")).out in ("", tmux.ref("%2"))
+    assert seating(tmux) == ({"dev:alice": "%2"}, {"%2": "dev:alice"})
+
+
+def test_a_label_does_not_stay_on_a_pane_that_was_respawned_under_the_write(tmux, home):
+    prefix = interfering(home, "set", before="tmux respawn-pane -k -t %1")
+    assert tmux.ask("%0", f"{prefix} selfid label dev:alice --pane %1").code == 4
+    assert seating(tmux) == ({}, {})
+
+
+def test_a_release_without_a_name_leaves_the_seat_that_a_stray_label_names(tmux, home):
+    assert tmux.ask("%1", "selfid claim dev:alice").code == 0
+    tmux.label("%0", "dev:alice")
+    assert tmux.ask("%0", "selfid release").code == 0
+    assert seating(tmux) == ({"dev:alice": "%1"}, {"%1": "dev:alice"})
+
+
+def test_a_release_that_cannot_reach_the_label_keeps_what_shows_it_to_be_a_leftover(tmux, home):
+    agent = Claude(tmux, "%1")
+    assert agent.run("selfid claim dev:alice").code == 0
+    agent.kill()
+    with tmux.frozen():
+        assert home.selfid("release", "dev:alice").code == 4
+    assert home.selfid("where", "dev:alice").code == 3
