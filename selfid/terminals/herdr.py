@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import socket
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -20,6 +21,11 @@ from selfid.terminals.calls import text_of
 TOKEN = "selfid_seat"
 MAX_TOKEN_LENGTH = 80  # herdr cuts a longer value
 CONNECTIONS_AT_ONCE = 64
+# herdr sleeps 100 ms on a connection whose request it looked for too early. Asking again is quicker.
+REPEATABLE = ("pane.get", "pane.list", "pane.process_info")
+PROMPT_SECONDS = 0.02
+
+Request = tuple[str, Mapping[str, str]]
 
 
 class Herdr(Terminal):
@@ -49,16 +55,17 @@ class Herdr(Terminal):
     def _pane(self, record: Mapping[str, Any], root: int | None) -> Pane:
         label = text_of(record.get("label"))
         published = record.get("tokens", {}).get(TOKEN, "") == label[:MAX_TOKEN_LENGTH].strip()
+        variables = {
+            "HERDR_ENV": "1",
+            "HERDR_SOCKET_PATH": self.address,
+            "HERDR_PANE_ID": record["pane_id"],
+            "HERDR_TAB_ID": text_of(record["tab_id"]),
+            "HERDR_WORKSPACE_ID": text_of(record["workspace_id"]),
+        }
         return Pane(
             self.checked_ref(record["pane_id"]),
             root,
-            {
-                "HERDR_ENV": "1",
-                "HERDR_SOCKET_PATH": self.address,
-                "HERDR_PANE_ID": record["pane_id"],
-                "HERDR_TAB_ID": text_of(record["tab_id"]),
-                "HERDR_WORKSPACE_ID": text_of(record["workspace_id"]),
-            },
+            calls.exportable(variables),
             label=label,
             title=text_of(record.get("terminal_title")),
             session=text_of(record.get("agent_session", {}).get("value")),
@@ -156,19 +163,25 @@ class Herdr(Terminal):
             raise calls.failure(self.server, "unreachable", f"pane {params.get('pane_id')} has closed")
         return result
 
-    def _ask_all(self, requests: Sequence[tuple[str, Mapping[str, str]]]) -> list[Any]:
-        """Each result, or None for a missing pane. herdr takes one request per connection, and may sleep on it."""
-        results, deadline = [], self.config.deadline
+    def _ask_all(self, requests: Sequence[Request]) -> list[Any]:
+        """Each result, or None for a missing pane. herdr takes one request per connection."""
+        results = []
         for start in range(0, len(requests), CONNECTIONS_AT_ONCE):
             with ExitStack() as stack:
-                connections = []
-                for method, params in requests[start : start + CONNECTIONS_AT_ONCE]:
-                    line = json.dumps({"id": "selfid", "method": method, "params": params}).encode() + b"\n"
-                    connections.append(stack.enter_context(calls.connected(self.server, self.address, deadline)))
-                    connections[-1].sendall(line)
-                self._pid = calls.peer_pid(connections[0])
-                results += [self._result(calls.read_until(each, b"\n", deadline)) for each in connections]
+                sent = [(each, self._send(each, stack)) for each in requests[start : start + CONNECTIONS_AT_ONCE]]
+                for request, connection in sent:
+                    if request[0] in REPEATABLE and not _answers_promptly(connection):
+                        connection = self._send(request, stack)
+                    results.append(self._result(calls.read_until(connection, b"\n", self.config.deadline)))
         return results
+
+    def _send(self, request: Request, stack: ExitStack) -> socket.socket:
+        method, params = request
+        line = json.dumps({"id": "selfid", "method": method, "params": params}).encode() + b"\n"
+        connection = stack.enter_context(calls.connected(self.server, self.address, self.config.deadline))
+        connection.sendall(line)
+        self._pid = calls.peer_pid(connection)
+        return connection
 
     def _result(self, line: bytes) -> Any:
         with calls.understood(self.server):
@@ -194,7 +207,16 @@ class Herdr(Terminal):
         raise calls.failure(self.server, "unreachable", done.stderr[:200])
 
 
-def _process_info(pane_id: str) -> tuple[str, dict[str, str]]:
+def _answers_promptly(connection: socket.socket) -> bool:
+    connection.settimeout(PROMPT_SECONDS)
+    try:
+        connection.recv(1, socket.MSG_PEEK)
+    except TimeoutError:
+        return False
+    return True
+
+
+def _process_info(pane_id: str) -> Request:
     return "pane.process_info", {"pane_id": pane_id}
 
 

@@ -83,7 +83,10 @@ class Orca(Terminal):
         return TerminalError("no_socket", f"orca at {self.address} is not open; start it, and its panes come back")
 
     def _pane(self, row: Mapping[str, Any], tab_title: str, unsplit: bool) -> Pane:
-        ref = self.checked_ref(row["leafId"])._replace(host=text_of(row.get("executionHostId")) or LOCAL)
+        host = text_of(row.get("executionHostId")) or LOCAL  # only a pid, which remote panes lack, proves that
+        if not host.isprintable():
+            raise ValueError(host)
+        ref = self.checked_ref(row["leafId"])._replace(host=host)
         variables = {
             "ORCA_PANE_KEY": f"{row['tabId']}:{ref.id}",
             "ORCA_TAB_ID": text_of(row["tabId"]),
@@ -92,7 +95,7 @@ class Orca(Terminal):
             "ORCA_USER_DATA_PATH": self.address,
         }
         title = unless_label(text_of(row.get("title")))  # a rename replaces it until the program sets another
-        pane = Pane(ref, None, variables, title=title, takes_label=unsplit)
+        pane = Pane(ref, None, calls.exportable(variables), title=title, takes_label=unsplit)
         return pane._replace(label=tab_title) if unsplit else pane._replace(shared_label=tab_title)
 
     def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:

@@ -5,7 +5,7 @@ import os
 import socket
 import socketserver
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
@@ -32,17 +32,25 @@ def socket_set_aside(herdr):
 
 
 @contextmanager
-def replies_changed(herdr, change):
+def relayed(herdr, change=lambda reply: reply, unanswered=0):
+    """Pass each reply through `change`. The first `unanswered` connections are accepted and left waiting."""
+
     class Relay(socketserver.StreamRequestHandler):
         def handle(self):
-            with socket.socket(socket.AF_UNIX) as server, server.makefile("rb") as replies:
+            with suppress(ConnectionError), socket.socket(socket.AF_UNIX) as server, server.makefile("rb") as replies:
                 if request := self.rfile.readline():
                     server.connect(aside)
                     server.sendall(request)
                     self.wfile.write(change(replies.readline()))
 
+    def serve():
+        with ExitStack() as waiting:
+            for _ in range(unanswered):
+                waiting.enter_context(relay.socket.accept()[0])
+            relay.serve_forever(0.02)
+
     with socket_set_aside(herdr) as aside, socketserver.ThreadingUnixStreamServer(herdr.server, Relay) as relay:
-        threading.Thread(target=relay.serve_forever, args=[0.02], daemon=True).start()
+        threading.Thread(target=serve, daemon=True).start()
         try:
             yield
         finally:
@@ -88,7 +96,7 @@ def test_a_protocol_mismatch_names_its_cure(seated, home):
             reply["result"]["protocol"] += 1
         return json.dumps(reply).encode() + b"\n"
 
-    with replies_changed(seated, of_a_later_server):
+    with relayed(seated, of_a_later_server):
         assert_one_line(home.selfid("label", "dev:bob", "--pane", "herdr:w1:p2"), "speak different protocols")
         assert_one_line(home.selfid("release", SEAT), "set HERDR_BIN_PATH")
     assert_still_seated(seated)
@@ -116,6 +124,11 @@ def test_a_hung_server_is_given_up_on(seated, home):
     ids=["empty", "cut short", "wrong shape"],
 )
 def test_a_malformed_reply_is_called_one(seated, home, damage):
-    with replies_changed(seated, damage):
+    with relayed(seated, damage):
         assert_unreachable(home, "a reply that makes no sense")
     assert_still_seated(seated)
+
+
+def test_a_read_that_herdr_sleeps_on_is_asked_again(seated, home):
+    with relayed(seated, unanswered=1):
+        assert home.selfid("where", SEAT) == (0, seated.ref("w1:p1"), "")

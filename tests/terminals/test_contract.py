@@ -12,6 +12,7 @@ from selfid.errors import SelfidError
 from selfid.processes import ProcessTable
 from tests.stages.base import eventually
 from tests.stages.cast import Claude, Codex
+from tests.stages.zellij import ZellijStage
 
 SEAT = "dev:alice"
 AWKWARD_SEATS = [
@@ -136,7 +137,7 @@ def test_a_hung_terminal_meets_its_deadline_and_drops_nothing(stage, home):
     config = home.configure("deadline: 0.3\n")
     with stage.frozen():
         where, repair = home.selfid("where", SEAT), home.selfid("repair", "--json")
-    if hasattr(stage, "metadata"):  # zellij 0.43 is read from the process table and a file, which do not hang
+    if isinstance(stage, ZellijStage):  # 0.43 is read from the process table and a file, which do not hang
         assert where == (0, stage.ref(pane), "")
     else:
         assert where[:2] == (4, "")

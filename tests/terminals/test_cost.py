@@ -45,6 +45,10 @@ def test_under_tmux_no_other_running_terminal_is_imported_or_called(tmux, orca, 
 
 
 @pytest.mark.herdr
-def test_under_herdr_one_pane_is_asked_about_and_no_process_is_started(home):
+def test_under_herdr_no_process_is_started_and_more_panes_cost_no_more_calls(home):
     with HerdrStage(home) as herdr:
-        assert calls_in(events_of_whoami(herdr)) == [["connection", herdr.server]] * 2
+        for _ in range(5):
+            herdr.add_pane()
+        calls = calls_in(events_of_whoami(herdr))
+    assert calls == [["connection", herdr.server]] * len(calls)
+    assert len(calls) <= 4  # two questions, each of which may be repeated
