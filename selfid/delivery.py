@@ -6,7 +6,7 @@ from typing import NamedTuple
 from selfid import agents, placements
 from selfid.agents.base import Agent
 from selfid.config import load
-from selfid.errors import Refusal
+from selfid.errors import Refusal, SelfidError, Unsupported
 from selfid.facts import Pane
 from selfid.messages import check_message
 from selfid.model import PaneRef
@@ -43,19 +43,24 @@ def deliver(sender: str, recipient: str, message: str, submit: bool = False) -> 
         return Delivery(recipient, pane.ref, False, hint if submit else None)
     # The space keeps a last word such as $HOME from opening a pop-up that would take the Enter.
     text = "\n".join(lines) + " "
+    screen = terminal.screen(pane) if submit else _screen_if_readable(terminal, pane)
+    if agent.shows_dialog(screen):
+        raise SelfidError(f"nothing was sent: {recipient} has a dialog open; answer it, then send again")
+    terminal.write(pane, bracketed(text))
     if not submit:
-        terminal.write(pane, bracketed(text))
         return Delivery(recipient, pane.ref, False)
-    if _paste_and_see(terminal, pane, text, agent):
+    if _arrives(terminal, pane, text, agent, screen):
         terminal.write(pane, "\r")
         return Delivery(recipient, pane.ref, True)
-    hint = "the message was not submitted: it did not appear, as when a dialog is open; look at that pane"
+    hint = "the message was not submitted: it did not appear, or a dialog has opened; look at that pane"
     return Delivery(recipient, pane.ref, False, hint)
 
 
 def _agent_in_front(pane: Pane, world: World) -> Agent | None:
     if client := world.client_in(pane):
-        return agents.driver(client.agent) if not client.headless and client.process.in_foreground else None
+        agent = agents.driver(client.agent)
+        takes_prompts = not client.headless and not agent.is_viewer(client.process)
+        return agent if takes_prompts and client.process.in_foreground else None
     holder = placements.holder(pane, world, world.store.leniently)
     if world.root(pane) is None and holder and holder.agent in agents.AGENTS:  # from a sandbox
         in_front = world.terminal(pane.ref.on).foreground(pane) in (holder.program, holder.agent)
@@ -63,21 +68,26 @@ def _agent_in_front(pane: Pane, world: World) -> Agent | None:
     return None
 
 
-def _paste_and_see(terminal: Terminal, pane: Pane, text: str, agent: Agent) -> bool:
-    """Whether the screen gains the text's end, or the agent's placeholder for it."""
+def _screen_if_readable(terminal: Terminal, pane: Pane) -> str:
+    try:
+        return terminal.screen(pane)
+    except Unsupported:
+        return ""
+
+
+def _arrives(terminal: Terminal, pane: Pane, text: str, agent: Agent, before: str) -> bool:
+    """Whether the screen gains the text's end, or the agent's placeholder for it, and no dialog."""
     signs = (_squeezed(text)[-TELLING_LENGTH:], _squeezed(agent.paste_placeholder))
 
-    def sightings() -> int:
-        return sum(map(_squeezed(terminal.screen(pane)).count, signs))
+    def sightings(screen: str) -> int:
+        return sum(map(_squeezed(screen).count, signs))
 
-    before = sightings()
-    terminal.write(pane, bracketed(text))
     give_up = time.monotonic() + ARRIVAL_SECONDS
-    while sightings() <= before:
+    while sightings(screen := terminal.screen(pane)) <= sightings(before):
         if time.monotonic() > give_up:
             return False
         time.sleep(0.02)
-    return True
+    return not agent.shows_dialog(screen)
 
 
 def _squeezed(text: str) -> str:

@@ -17,12 +17,16 @@ class Row(NamedTuple):
     sandbox_variable: str  # set in a sandbox that has no PID namespace of its own
 
 
+def _runs_as_claude(process: "Process") -> bool:
+    if process.program == "cli":  # a script, after its interpreter
+        return any(word.endswith("/claude-code/cli.js") for word in process.argv[:2])
+    # The native installer names the program after its version.
+    return process.program == "claude" or any("/claude/versions/" in word for word in process.argv[:1])
+
+
 AGENTS = {
     "claude": Row(
-        lambda process: (
-            process.program == "claude"
-            or any("/claude/versions/" in word or word.endswith("/claude-code/cli.js") for word in process.argv[:2])
-        ),
+        _runs_as_claude,
         "CLAUDE_CODE_SESSION_ID",
         ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
         "SANDBOX_RUNTIME",

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 # A background process runs sessions that no pane owns.
 Role = Literal["interactive", "headless", "host", "background"]
 
+# Both agents end a dialog or a menu with the way out of it.
+WAYS_OUT = ("cancel", "close", "back", "go back", "exit")
+
 
 class Agent:
     name: ClassVar[str]
@@ -31,6 +34,16 @@ class Agent:
 
     def is_subagent(self, env: Env) -> bool:
         return False
+
+    def is_viewer(self, process: Process) -> bool:
+        """Whether a client has come to show other processes' sessions, so that a prompt could start a new one."""
+        return False
+
+    def shows_dialog(self, screen: str) -> bool:
+        """Whether a question is open, which could swallow a paste or take Enter for an answer."""
+        last_lines = [line for line in screen.lower().splitlines() if line.strip()][-2:]
+        footer = " ".join(word for line in last_lines for word in line.split() if word != "to")
+        return any(f"esc {way}" in footer for way in WAYS_OUT)
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         """The variables that a hook lacks, and that the command it announces will have."""

@@ -44,8 +44,16 @@ class Claude(Agent):
             return env.get("CLAUDE_CODE_SESSION_ID")
         row = registry_row(process)
         session = row.get("sessionId")
-        # A parked client still has the id of the session that it sent to the background.
-        return str(session) if is_session_id(session) and not row.get("parkedJobId") else None
+        # A parked client still has the id of the session that it sent to the background; a spare's is nobody's yet.
+        return str(session) if is_session_id(session) and not (row.get("parkedJobId") or row.get("spare")) else None
+
+    def is_viewer(self, process: Process) -> bool:
+        return bool(registry_row(process).get("parkedJobId"))
+
+    def shows_dialog(self, screen: str) -> bool:
+        # While there is text in the input box, a dialog waits above it and loses its footer.
+        waits = any(line.strip().startswith("Send or clear your message") for line in screen.splitlines())
+        return waits or super().shows_dialog(screen)
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CLAUDE_CODE_SESSION_ID": payload.get("session_id")}

@@ -63,11 +63,13 @@ class Codex(Agent):
         witness, may_settle = self._look(session, world, host)
         if not witness.panes and world.add_running_servers():
             witness, may_settle = self._look(session, world, host)
-        for pause in PAUSES if host else ():
+        # From outside, many threads are asked about that nobody shows, so they share one second look.
+        for pause in PAUSES if host else world.note("pauses left", PAUSES[:1]):
             if len(witness.panes) == 1 or not may_settle:
                 break
             time.sleep(pause)
             world.forget_panes()
+            world.note("pauses left", ())
             witness, may_settle = self._look(session, world, host)
         return witness
 
@@ -84,7 +86,7 @@ class Codex(Agent):
 
         hosts = [host] if host else self._hosts(world)
         witness, may_settle = ask_hosts(session, world, hosts, without=set(titled))
-        return witness._replace(others=others), may_settle or bool(others)
+        return witness._replace(others=others | witness.others), may_settle or bool(host and others)
 
     def _hosts(self, world: "World") -> list[Process]:
         return [process for process in world.processes_of(self.name) if self.role(process) == "host"]

@@ -29,7 +29,7 @@ class NoAnswer(Exception):
 
 
 def address_of(host: Process) -> Address | None:
-    arguments = [part for word in host.command[1] for part in word.split("=", 1)]
+    arguments = [part for word in host.command[1] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
     url = next((word for before, word in pairwise(arguments) if before == "--listen"), "")
     scheme, _, place = url.partition("://")
     if scheme == "unix":

@@ -36,6 +36,9 @@ def sight(thread: Thread, views: Sequence[View], other_threads: Callable[[], Seq
     others = other_threads()
     spinners_show = any(view.title and is_busy(view.title) for view in views)
 
+    def has_anothers_name(view: View) -> bool:
+        return any(view.title and other.name and shows_name(view.title, other.name) for other in others)
+
     def may_show(view: View, candidate: Thread) -> bool:
         if view.title is None:
             return True
@@ -44,7 +47,7 @@ def sight(thread: Thread, views: Sequence[View], other_threads: Callable[[], Seq
             return False
         if candidate.name:
             return shows_name(view.title, candidate.name)
-        return not any(other.name and shows_name(view.title, other.name) for other in others)
+        return not has_anothers_name(view)
 
     def shows_its_own(view: View) -> bool:
         own = (other for other in others if other.port in view.ports and may_show(view, other))
@@ -61,6 +64,7 @@ def sight(thread: Thread, views: Sequence[View], other_threads: Callable[[], Seq
 
     showing = tuple(view.pane for view in named if may_show(view, thread))
     if not showing or any(other.name == thread.name for other in others):
-        return Witness("no title singles the thread out (`selfid install codex` puts its id there)")
+        taken = frozenset(view.pane for view in views if view not in named and has_anothers_name(view))
+        return Witness("no title singles the thread out (`selfid install codex` puts its id there)", others=taken)
     where = "the title of one live client" if len(showing) == 1 else f"the titles of {len(showing)} live clients"
     return Witness(f"the thread's name is its alone, and is in {where}", showing)

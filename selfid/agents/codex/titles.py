@@ -4,11 +4,12 @@ SEPARATOR = " | "
 CUT = "..."
 SHOWN_ID_LENGTH = 29
 SHORTEST_CUT_NAME = 40  # a project's name is cut shorter than a thread's
-_SPINNER = dict.fromkeys(range(0x2800, 0x2900), " ")  # braille patterns
+# Braille patterns. The spinner is an item too, but only spaces part it from its neighbours.
+_SPINNER = dict.fromkeys(range(0x2800, 0x2900), SEPARATOR)
 
 
 def _items(title: str) -> list[str]:
-    return [" ".join(item.split()) for item in title.translate(_SPINNER).split(SEPARATOR)]
+    return [" ".join(item.split()) for item in title.translate(_SPINNER).split(SEPARATOR) if item.strip()]
 
 
 def thread_id_in(title: str | None) -> str | None:
@@ -26,7 +27,7 @@ def thread_id_in(title: str | None) -> str | None:
 
 
 def shows_name(title: str, name: str) -> bool:
-    items, name = _items(title), " ".join(name.split())
+    items, name = _items(title), SEPARATOR.join(_items(name))
     if f"{SEPARATOR}{name}{SEPARATOR}" in SEPARATOR.join(["", *items, ""]):
         return True
     cut = (item.removesuffix(CUT) for item in items if item.endswith(CUT))
