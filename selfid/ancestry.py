@@ -43,8 +43,19 @@ class Origin(NamedTuple):
     detail: str
     chain: tuple[Process, ...]  # from the caller to the process that ended the walk
     clients: tuple[Client, ...]  # nearest first
-    guest: bool
+    adrift: bool  # an orphan, or in an editor's terminal
     by: str | None = None  # the terminal or agent whose process ended the walk
+
+    @property
+    def is_guest(self) -> bool:
+        """Inside a pane, but not its owner. `claude -p &` shares the pane with whatever is in front."""
+        behind = (client.headless and client.process.in_foreground is False for client in self.clients)
+        return self.adrift or len(self.clients) > 1 or any(behind)
+
+    @property
+    def is_of_the_owner(self) -> bool:
+        """Under the one agent that could occupy the pane."""
+        return bool(self.clients) and not self.is_guest
 
 
 def agent_role(process: Process) -> "tuple[str, Role] | None":
@@ -78,7 +89,7 @@ class _Walk:
         self.config = config
         self.chain = [caller]
         self.clients: list[Client] = []
-        self.guest = False
+        self.adrift = False
         self.relayed = False  # the caller sits on an inner PTY that something passes through
         self.in_editor = False
 
@@ -133,7 +144,7 @@ class _Walk:
 
     def _judge_editor(self, editor: Process, holds_pty: bool) -> Origin | None:
         self.in_editor |= holds_pty
-        self.guest |= holds_pty
+        self.adrift |= holds_pty
         parent = self.processes.parent_of(editor)
         if parent and parent.name in EDITORS:  # Neovim's core, whose screen is its parent
             return None
@@ -179,7 +190,7 @@ class _Walk:
             if member not in self.chain and (serves or is_configured_host(member, self.config)):
                 self.chain.append(member)
                 return self._shared_host(member, role[0] if role else None)
-        self.guest = True
+        self.adrift = True
         self.chain.append(leader)
         return None
 
@@ -199,7 +210,7 @@ class _Walk:
         detail: str,
         by: str | None = None,
     ) -> Origin:
-        return Origin(end, reason, detail, tuple(self.chain), tuple(self.clients), self.guest, by)
+        return Origin(end, reason, detail, tuple(self.chain), tuple(self.clients), self.adrift, by)
 
 
 def _is_known(process: Process) -> bool:

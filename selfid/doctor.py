@@ -12,9 +12,9 @@ from selfid.errors import SelfidError
 from selfid.identify import identify
 from selfid.installation import is_installed, settings_of
 from selfid.paths import config_file, state_path
-from selfid.terminals.base import Capabilities
+from selfid.terminals.base import Capabilities, named_panes
 from selfid.version import __version__
-from selfid.world import ENDED, World, named_panes
+from selfid.world import World
 
 Level = Literal["ok", "advice", "problem"]
 
@@ -93,7 +93,7 @@ def _this_command(settings: config.Config) -> Iterator[Check]:
 
 def _servers(world: World) -> Iterator[Check]:
     world.add_running_servers()
-    running = [listing for listing in world.listings() if listing.fault not in ENDED]
+    running = [listing for listing in world.listings() if not listing.is_absent]
     for listing in running:
         terminal, address = listing.server
         try:

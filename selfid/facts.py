@@ -36,6 +36,16 @@ class Listing(NamedTuple):
     fault: str | None = None  # a stable code
     complaint: str = ""
 
+    @property
+    def is_absent(self) -> bool:
+        """No server is at that address."""
+        return self.fault in ("server_gone", "no_socket")
+
+    @property
+    def is_unreachable(self) -> bool:
+        """A server may be there, and gave no answer."""
+        return self.fault is not None and not self.is_absent
+
 
 class Trace(NamedTuple):
     """Where the caller's ancestry leads."""

@@ -12,7 +12,8 @@ from selfid.model import Answer, Env, PaneRef, Session, SessionKind
 from selfid.names import is_session_id
 from selfid.processes import Process
 from selfid.resolve import decide
-from selfid.world import ENDED, World, named_panes
+from selfid.terminals.base import named_panes
+from selfid.world import World
 
 _KINDS: dict[str, SessionKind] = {"background_session": "background", "hidden_pty": "hidden"}
 
@@ -33,7 +34,8 @@ def locate(world: World, seat: str | None = None, told: Told | None = None, pid:
     origin = world.origin(caller)
     trace = world.follow(origin, alone=seat is None)
     session = _session(origin, caller.env, told)
-    facts = Facts(trace, seat, session, _is_guest(origin, session), _named(world, trace, caller.env))
+    guest = origin.is_guest or (session is not None and session.kind in ("nested", "subagent"))
+    facts = Facts(trace, seat, session, guest, _named(world, trace, caller.env))
     if trace.pane and seat:
         # The pane is proven, so no other server is worth waiting for.
         panes = world.listing(trace.pane.on).panes
@@ -75,13 +77,6 @@ def _session(origin: Origin, env: Env, told: Told | None) -> Session | None:
         session = driver.session_under(runner, env) or ""
         subagent = bool(session) and driver.is_subagent(env)
     return Session(agent, session if is_session_id(session) else None, "subagent" if subagent else kind)
-
-
-def _is_guest(origin: Origin, session: Session | None) -> bool:
-    if origin.guest or (session and session.kind in ("nested", "subagent")):
-        return True
-    # `claude -p &` shares the pane with whatever is in front.
-    return any(client.headless and client.process.in_foreground is False for client in origin.clients)
 
 
 def _named(world: World, trace: Trace, env: Env) -> tuple[PaneRef, ...]:
@@ -176,4 +171,4 @@ def _gap(world: World, related: list[PaneRef]) -> Listing | None:
         *(pane.on for pane in related if pane.terminal in terminals.TERMINALS),
     ]
     unseen = (listing for listing in world.list_all(servers) if not listing.complete)
-    return next((listing for listing in unseen if listing.fault not in ENDED), None)
+    return next((listing for listing in unseen if not listing.is_absent), None)

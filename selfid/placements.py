@@ -9,7 +9,7 @@ from selfid.processes import SHELLS, Process
 from selfid.store import FORCED, RELEASED, Placement, Store
 from selfid.terminals import TERMINALS
 from selfid.tickets import pid_space
-from selfid.world import ENDED, World
+from selfid.world import World
 
 
 class Standing(NamedTuple):
@@ -45,7 +45,7 @@ def _pane_of(root: Process, placement: Placement, world: World) -> Pane | None:
     pane = world.pane(placement.pane, near=root)
     if pane and world.root(pane) is root:
         return pane
-    if world.listing(placement.pane.on).fault not in ENDED:
+    if not world.listing(placement.pane.on).is_absent:
         return world.pane_rooted_at(placement.pane.on, root)
     found = world.follow(world.origin(root)).pane
     return world.pane(found) if found else None

@@ -10,7 +10,7 @@ from selfid.errors import Refusal, TerminalError, UsageError
 from selfid.facts import Pane
 from selfid.model import Answer, PaneRef, Server
 from selfid.terminals import TERMINALS, calls
-from selfid.world import ENDED, World
+from selfid.world import World
 
 
 def parse(text: str) -> PaneRef:
@@ -36,7 +36,7 @@ def find_pane(text: str, world: World) -> Pane:
         listings = [listing for listing in world.listings() if listing.server.terminal == wanted.terminal]
     fits = []
     for listing in listings:
-        if listing.fault and (wanted.server or listing.fault not in (*ENDED, "foreign")):
+        if listing.fault and (wanted.server or (listing.is_unreachable and listing.fault != "foreign")):
             raise TerminalError(listing.fault, listing.complaint)
         if not listing.fault:
             current = world.terminal(listing.server).current_id(wanted.id)

@@ -11,7 +11,7 @@ from selfid.names import check_seat
 from selfid.plan import Plan, carry_out
 from selfid.roster import Roll, Row, Seat, take_roll
 from selfid.store import GONE
-from selfid.world import ENDED, World
+from selfid.world import World
 
 
 class Status(NamedTuple):
@@ -102,7 +102,7 @@ def _plan(world: World, roll: Roll, only: str | None) -> Plan:
             continue
         if seat.site:
             _reseat(plan, seat, roll)
-        elif seat.placement and world.listing(seat.placement.pane.on).fault in (None, *ENDED):
+        elif seat.placement and not world.listing(seat.placement.pane.on).is_unreachable:
             plan.retire(seat.placement, GONE, seat.standing.why if seat.standing else "")
         for pane in seat.labelled:
             if seat.site and pane.ref != seat.site.pane.ref:

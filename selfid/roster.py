@@ -10,7 +10,7 @@ from selfid.model import LOCAL, PaneRef, Session
 from selfid.placements import Standing
 from selfid.seating import Site
 from selfid.store import Placement
-from selfid.world import ENDED, World
+from selfid.world import World
 
 Verdict = Literal[
     "ok",
@@ -82,7 +82,7 @@ def take_roll(world: World, asked: str | None = None) -> Roll:
     # A stranger's label on a seat's pane is that seat's trouble, not a seat of its own.
     seats = [s for s in seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
     rows = [_judge(world, seat, sessions, taken) for seat in seats]
-    unreachable = [listing for listing in world.listings() if listing.fault not in (None, *ENDED, "foreign")]
+    unreachable = [listing for listing in world.listings() if listing.is_unreachable and listing.fault != "foreign"]
     return Roll(seats, sessions, rows, unreachable)
 
 

@@ -100,7 +100,7 @@ def settle(plan: Plan, seat: str, site: Site, session: Session | None, why: str,
     if own is None or _substance(own) != _substance(wanted):
         plan.record(wanted, why)
     if session and session.id:
-        plan.report(pane, session, seat, why)
+        plan.report(pane, session, seat, f"its session is {session.id}")
 
 
 def clear_old_labels(plan: Plan, seat: str, site: Site, from_agents: bool = False) -> None:

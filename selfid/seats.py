@@ -123,8 +123,10 @@ def _vacate(pane: Pane, world: World) -> Plan:
 def _unseat(seat: str, world: World) -> Plan:
     plan, own = Plan(world, "release"), world.store.of_seat(seat)
     state, why, pane = placements.standing(own, world) if own else ("dead", "", None)
-    if state == "unreachable":
-        raise TerminalError("unreachable", f"{seat} was not released: {why}")
+    # Even a dead placement stays, since only it shows the label there to be a leftover.
+    if own and (state == "unreachable" or (pane is None and world.listing(own.pane.on).is_unreachable)):
+        cause = why if state == "unreachable" else world.listing(own.pane.on).complaint
+        raise TerminalError("unreachable", f"{seat} was not released: {cause}")
     if own:
         plan.retire(own, RELEASED, "released")
     if pane:

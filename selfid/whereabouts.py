@@ -4,7 +4,7 @@ from selfid import placements
 from selfid.config import load
 from selfid.model import Answer, Session
 from selfid.names import check_seat
-from selfid.world import ENDED, World
+from selfid.world import World
 
 
 def where(seat: str) -> Answer:
@@ -31,7 +31,7 @@ def whereabouts(seat: str, world: World) -> Answer:
     if row and row.verdict == "unreachable":
         return Answer("unknown", "unreachable", seat=seat, hint=f"{seat} cannot be checked: {row.detail}")
     for listing in world.list_all(world.inherited_servers):
-        if listing.fault and listing.fault not in ENDED:
+        if listing.fault and listing.is_unreachable:
             return Answer("unknown", listing.fault, seat=seat, hint=listing.complaint)
     cause = f"{seat} is gone: {why}" if own else f"{seat} is in no pane"
     return Answer(

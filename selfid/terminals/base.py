@@ -10,6 +10,7 @@ from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef, Server, Session
 from selfid.names import is_seat
 from selfid.processes import Process, ProcessTable
+from selfid.terminals import TERMINALS, driver
 
 
 class Capabilities(NamedTuple):
@@ -125,3 +126,9 @@ def bracketed(text: str) -> str:
 def unless_label(title: str) -> str | None:
     """Where a label takes the title's place, what the program set cannot be read."""
     return None if " | " not in title and is_seat(title) else title
+
+
+def named_panes(env: Env) -> list[PaneRef]:
+    """What the variables say, terminal by terminal. None of it is checked."""
+    present = (name for name, row in TERMINALS.items() if any(map(env.get, (row.pane_variable, *row.other_variables))))
+    return [pane for name in present if (pane := driver(name).named_by(env))]
