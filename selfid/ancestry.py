@@ -157,8 +157,13 @@ class _Walk:
         if shown is None:
             detail = f"it cannot be told whether {holder.name} shows its PTY; run this outside {holder.name}"
             return self._end("unseen", "pty_unreadable", detail)
-        self.relayed = True
-        return None if shown else self._hidden(holder)
+        if shown:
+            self.relayed = True
+            return None
+        # A daemon may give each command a PTY. One with a shell's prompt or an agent on it is a terminal.
+        first = self.chain[-2]
+        runs_a_command = not self.clients and not _is_a_prompt(first) and holder.program not in OTHER_TERMINALS
+        return self._shared_host(holder) if runs_a_command and self._serves_others(holder) else self._hidden(holder)
 
     def _serves_others(self, process: Process) -> bool:
         """An unknown shared host: it listens, and runs in the background or has clients elsewhere."""
@@ -216,6 +221,11 @@ class _Walk:
 def _is_known(process: Process) -> bool:
     """Pid 1 of a container can be a terminal's server or an agent."""
     return bool(terminal_served_by(process) or agent_role(process))
+
+
+def _is_a_prompt(process: Process) -> bool:
+    program, arguments = process.command
+    return process.name == "login" or (program in SHELLS and all(word.startswith("-") for word in arguments))
 
 
 def _launches(process: Process, agent: str, client: Client) -> bool:

@@ -15,7 +15,7 @@ NOT_SERVERS = (".lock", "/web_server_bus")
 
 def inherited(processes: ProcessTable) -> list[Server]:
     """Named by the variables of this process or of an ancestor."""
-    this = processes.get(os.getpid())
+    this = processes.this
     envs = [os.environ, *(ancestor.env for ancestor in (processes.ancestors(this) if this else ()))]
     return [pane.on for env in envs for pane in named_panes(env)]
 

@@ -28,7 +28,7 @@ def locate_self(config: Config | None, seat: str | None, told: Told | None) -> I
 
 def locate(world: World, seat: str | None = None, told: Told | None = None, pid: int | None = None) -> Identity:
     """Find the pane of this process, or of another."""
-    caller = world.processes.get(pid or os.getpid())
+    caller = world.processes.get(pid) if pid else world.processes.this
     if caller is None:
         return Identity(decide(Facts(Trace("unseen", "sandboxed", SANDBOXED), seat)), {}, world)
     origin = world.origin(caller)

@@ -66,6 +66,8 @@ def _plain_form(words: list[str]) -> Callable[[], int] | None:
         names = [word for word in before if word != "--hook"]
         if len(names) <= 1 and not any(word.startswith("-") for word in names):
             return partial(seat.execute, command, *names, hook="--hook" in before)
+    if name == "env" and rest[:1] == ["--shell"] and rest[2:3] == ["--"] and len(rest) <= 4:  # as selfid_env runs it
+        return partial(seat.env, next(iter(rest[3:]), None), rest[1])
     if name in PLAIN_FORMS:
         function, counts = PLAIN_FORMS[name]
         plain = [word for word in rest if word != "--json"]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from selfid.doctor import Diagnosis
     from selfid.hosts.client import HostState
     from selfid.repairs import History, Status
+    from selfid.roster import Row
     from selfid.sessions import LiveSession, Sessions
 
 GOOD, DOUBTFUL, BAD = "green", "yellow", "red"
@@ -111,10 +112,15 @@ def status(found: "Status") -> View:
     return [
         table if rows else _text("no seats; `selfid claim TEAM:AGENT` in a pane makes one"),
         *servers.legend(),
-        *(_text(f"{row.seat}: {row.detail}") for row in found.seats if row.detail),
+        *map(_text, dict.fromkeys(_note(row) for row in found.seats if row.detail)),
         *(_text(line, DOUBTFUL) for line in found.unreachable),
         *(_text(f"missing {host.detail}", DOUBTFUL) for host in found.missing_hosts),
     ]
+
+
+def _note(row: "Row") -> str:
+    host = "" if row.host == LOCAL or row.verdict == "clash" else f" on {row.host}"
+    return f"{row.seat}{host}: {row.detail}"
 
 
 def history(found: "History") -> View:

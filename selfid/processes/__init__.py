@@ -164,6 +164,12 @@ class ProcessTable:
             self._hidden.add(pid)
             return None
 
+    @property
+    def this(self) -> Process | None:
+        """None where /proc is another namespace's, in which our pid names a stranger."""
+        is_ours = not psutil.LINUX or os.path.realpath("/proc/self") == f"/proc/{os.getpid()}"
+        return self.get(os.getpid()) if is_ours else None
+
     def has_ended(self, identity: ProcessId) -> bool:
         """Proven so: a process that is only hidden has not."""
         process = self.get(identity.pid)

@@ -118,6 +118,30 @@ def test_a_daemon_is_noticed_where_its_sockets_path_holds_a_space(tmux, home, la
     assert tmux.ask("%1", ASK, f"{ACTORS} client 'my daemon' {{}}").json["reason"] == "shared_host"
 
 
+@pytest.mark.parametrize(
+    ("program", "code"), [("['sh', '-c', sys.argv[1]]", 0), ("['sh']", 3)], ids=["command", "prompt"]
+)
+def test_a_listener_that_holds_a_pty_is_a_shared_host_unless_it_is_a_terminal(tmux, home, program, code):
+    (home.path / "server.py").write_text(
+        "import os, socket, sys\nlistener = socket.create_server(('127.0.0.1', 0))\nchild, pty = os.forkpty()\n"
+        f"child or os.execvp('sh', {program})\nos.write(pty, sys.argv[1].encode() + b'\\n'); os.wait()"
+    )
+    tmux.label("%1", "dev:alice")
+    assert tmux.ask("%0", "selfid whoami dev:alice", "python server.py '{}' &")[:2] == (
+        code,
+        "" if code else tmux.ref("%1"),
+    )
+
+
+@pytest.mark.parametrize("options", ["--mount-proc", ""])
+def test_a_pid_namespace_is_unknown_even_with_a_label_and_a_socket(tmux, home, options):
+    unshare = f"unshare --map-root-user --pid --fork {options}"
+    if home.run("sh", "-c", f"{unshare} true").code:
+        pytest.skip("this machine allows no namespaces")
+    tmux.label("%1", "dev:alice")
+    assert tmux.ask("%1", f"{ASK} dev:alice", unshare + " {}").json["reason"] == "sandboxed"
+
+
 def test_what_a_daemon_leaves_behind_is_not_given_the_daemons_pane(tmux, home):
     (home.path / "daemon.py").write_text(
         "import socket, subprocess, sys, time\n"
