@@ -1,7 +1,6 @@
 """Something happens between a command's look at the world and its write."""
 
 import os
-import shutil
 from contextlib import contextmanager
 
 import psutil
@@ -42,19 +41,13 @@ def all_at_once(home, writers):
         wait_for_writers(home, writers)
 
 
-def interfering(home, subcommand, before="", after=""):
-    """A command's prefix, under which shell lines run around its first call of this tmux subcommand."""
-    real, folder = shutil.which("tmux", path=home.env["PATH"]), home.path / "interfering"
-    folder.mkdir()
-    (folder / "tmux").write_text(
-        f'#!/bin/sh\nPATH="{home.env["PATH"]}"\n'
-        f'if [ "$4" = {subcommand} ] && mkdir {folder}/done 2>/dev/null; then\n'
-        f'{{ {before or ":"}; }} >/dev/null; {real} "$@"; {{ {after or ":"}; }} >/dev/null\n'
-        f'else exec {real} "$@"; fi\n'
-    )
-    (folder / "tmux").chmod(0o755)
-    home.configure("deadline: 60")
-    return f'PATH="{folder}:$PATH"'
+def before_each_write(home, line):
+    """A command's prefix, under which a shell line runs whenever it is about to set a tmux option."""
+    wrapper = home.path / "wrapper/tmux"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\nPATH="{home.env["PATH"]}"\n[ "$4" != set ] || {line}\nexec tmux "$@"\n')
+    wrapper.chmod(0o755)
+    return f'PATH="{wrapper.parent}:$PATH"'
 
 
 def test_of_two_spawns_of_one_seat_only_one_starts_its_command(tmux, home):
@@ -92,13 +85,18 @@ def test_a_repair_does_not_report_a_session_that_ended_while_it_waited(tmux, hom
 
 def test_a_claim_on_a_label_alone_does_not_undo_a_move_made_meanwhile(tmux, home):
     tmux.label("%1", "dev:alice")
-    prefix = interfering(home, "list-panes", after="selfid label dev:alice --pane %2")
-    assert tmux.ask("%1", f"{prefix} selfid claim dev:alice", tmux.daemon("%0")).out in ("", tmux.ref("%2"))
-    assert seating(tmux) == ({"dev:alice": "%2"}, {"%2": "dev:alice"})
+    daemon = tmux.daemon("%0")
+    with all_at_once(home, writers=1):
+        claim = start(tmux, "%1", "selfid claim dev:alice", daemon)
+        wait_for_writers(home, 1)
+        tmux.label("%1", "")
+        tmux.label("%2", "dev:alice")
+    assert claim().code == 4
+    assert seating(tmux) == ({}, {"%2": "dev:alice"})
 
 
 def test_a_label_does_not_stay_on_a_pane_that_was_respawned_under_the_write(tmux, home):
-    prefix = interfering(home, "set", before="tmux respawn-pane -k -t %1")
+    prefix = before_each_write(home, "tmux respawn-pane -k -t %1")
     assert tmux.ask("%0", f"{prefix} selfid label dev:alice --pane %1").code == 4
     assert seating(tmux) == ({}, {})
 
