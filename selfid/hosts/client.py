@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from selfid.config import Config, Host
-from selfid.errors import EXIT_CODES, SelfidError, UsageError
-from selfid.hosts.protocol import MARK, MAX_REPLY_BYTES, SPOKEN, Greeting
+from selfid.errors import EXIT_CODES, Refusal, SelfidError, UsageError
+from selfid.hosts.protocol import MARK, MAX_REPLY_BYTES, SPOKEN, Failure, Greeting
 from selfid.hosts.ssh import SSH_FAILED, Exchange, exchange
 from selfid.model import Health, MissingHost
 from selfid.wire import plain, typed
@@ -61,12 +61,12 @@ def ask(host: Host, kind: type[T], call: str | None, arguments: Mapping[str, obj
     greeting = Greeting()
     try:
         data = _bounded(json.loads(rest.partition(b"\n")[0]))
-        greeting = typed(Greeting, data)
+        greeting = typed(Greeting, data, state.host)
         state = state._replace(version=greeting.version, capabilities=greeting.capabilities)
         if lack := _what_is_lacking(greeting, call):
             return _troubled(state, "update needed", lack)
-        if failure := greeting.failure:
-            return Reply(state, error=_error(state, failure.message, failure.reason, failure.exit_code))
+        if greeting.failure:
+            return Reply(state, error=_error(state, greeting.failure))
         return Reply(state, typed(kind, data.get("result"), state.host) if call else None)
     except (ValueError, RecursionError):
         older_side = "here" if greeting.protocol.newest > SPOKEN.newest else "on that host"
@@ -115,10 +115,14 @@ def _why_no_reply(host: Host, talk: Exchange) -> tuple[Health, str]:
 
 def _troubled(state: HostState, health: Health, detail: str) -> Reply[T]:
     state = state._replace(health=health, detail=detail)
-    return Reply(state, error=_error(state, f"{health}: {detail}", health.replace(" ", "_"), EXIT_CODES["unknown"]))
+    failure = Failure(health.replace(" ", "_"), f"{health}: {detail}", EXIT_CODES["unknown"])
+    return Reply(state, error=_error(state, failure))
 
 
-def _error(state: HostState, message: str, reason: str, exit_code: int) -> SelfidError:
-    error = SelfidError(f"{state.host}: {message}")
-    error.reason, error.exit_code = reason, exit_code if 0 < exit_code < 128 else 1
+def _error(state: HostState, failure: Failure) -> SelfidError:
+    message = f"{state.host}: {failure.message}"
+    if failure.answer and failure.answer.status != "found":
+        return Refusal(failure.answer._replace(hint=message))
+    error = SelfidError(message)
+    error.reason, error.exit_code = failure.reason, failure.exit_code if 0 < failure.exit_code < 128 else 1
     return error

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from selfid.config import Host
 from selfid.errors import SelfidError
 from selfid.hosts.client import HostState, Reply
-from selfid.hosts.ssh import hang_up
+from selfid.hosts.ssh import hang_up, hang_up_when_ended
 
 T = TypeVar("T")
 
@@ -18,7 +18,8 @@ MAX_BACKOFF_SECONDS = 60.0
 
 @contextmanager
 def askers() -> Iterator[Executor]:
-    """Threads for asking. Leaving drops the requests that are waiting or still out."""
+    """Threads for asking. Leaving, or a signal to end, drops the requests that are waiting or still out."""
+    hang_up_when_ended()
     pool = ThreadPoolExecutor(AT_ONCE)
     try:
         yield pool

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from selfid.model import Answer
+
 COMMAND = "rpc"
 MARK = b"selfid-reply "  # sets the reply apart from whatever a login prints
 MAX_REQUEST_BYTES = 1_000_000
@@ -23,6 +25,7 @@ class Failure(NamedTuple):
     reason: str
     message: str
     exit_code: int
+    answer: Answer | None = None  # where the call needed a pane and found none
 
 
 class Greeting(NamedTuple):

@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 from selfid import delivery, repairs, seats, sessions, spawning, whereabouts
-from selfid.errors import SelfidError, UsageError
+from selfid.errors import Refusal, SelfidError, UsageError
 from selfid.hosts.protocol import MARK, SPOKEN, Failure, Greeting, Range
 from selfid.version import __version__
 from selfid.wire import plain, typed
@@ -29,7 +29,8 @@ def reply_to(request: bytes) -> bytes:
         if call := _understood(request):
             result = call()
     except SelfidError as error:
-        greeting = greeting._replace(failure=Failure(error.reason, str(error), error.exit_code))
+        answer = error.answer if isinstance(error, Refusal) else None
+        greeting = greeting._replace(failure=Failure(error.reason, str(error), error.exit_code, answer))
     except OSError as error:
         greeting = greeting._replace(failure=Failure("failed", f"{error}; check the disk and the permissions there", 1))
     return b"\n" + MARK + json.dumps({**plain(greeting), "result": plain(result)}).encode() + b"\n"

@@ -55,6 +55,19 @@ def hang_up() -> None:
         _end(ssh)
 
 
+def hang_up_when_ended() -> None:
+    """Otherwise they would outlive this process, which keeps their deadlines."""
+
+    def end(number: int, _: object) -> None:
+        hang_up()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, end)
+
+
 def _end(ssh: "subprocess.Popen[bytes]") -> None:
     if ssh.poll() is None:
         with suppress(OSError):

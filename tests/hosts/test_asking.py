@@ -1,6 +1,7 @@
 """Hosts are asked together, within bounds, and again under --watch."""
 
 import json
+import signal
 import threading
 from concurrent.futures import Future
 
@@ -99,11 +100,12 @@ def test_a_watch_follows_one_host_while_another_hangs(home, fleet, build, tmux):
 
 
 @pytest.mark.parametrize("command", ["hosts", "status --watch --host hung"])
-def test_an_interrupt_leaves_no_ssh_behind(tmux, fleet, command):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda each: each.name)
+def test_an_ended_command_leaves_no_ssh_behind(tmux, fleet, command, ending):
     hung = fleet.add("hung")
     hung.replace_selfid("exec tail -f /dev/null")
     tmux.type("%0", f"selfid {command}")
     eventually(hung.logins, "the request")
     (ssh,) = (each for each in psutil.Process(tmux.server_pid()).children(recursive=True) if each.name() == "ssh")
-    tmux.tmux("send-keys", "-t", "%0", "C-c")
+    ssh.parent().send_signal(ending)
     assert eventually(lambda: not is_running(ssh.pid), "ssh to end", seconds=10)

@@ -47,7 +47,9 @@ def test_another_hosts_refusal_keeps_its_exit_code(home, build):
     refused = home.selfid("label", "t:b", "--pane", "%1", "--host", "build", "--json")
     assert (refused.code, refused.json["status"]) == (6, "conflict")
     assert refused.err.startswith("selfid: ssh:build: ")
-    assert home.selfid("label", "t:b", "--pane", "%9", "--host", "build").code == 3
+    nowhere = home.selfid("label", "t:b", "--pane", "%9", "--host", "build", "--json")
+    assert (nowhere.code, nowhere.json["status"], nowhere.json["reason"]) == (3, "none", "no_such_pane")
+    assert home.selfid("send", "t", "a", "b", "hi", "--host", "build").code == 3
     assert home.selfid("label", "t:b", "--pane", "%1", "--host", "build", "--force").code == 0
 
 
