@@ -26,12 +26,15 @@ class _Invalid(Exception):
 
 class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Refuse a repeated key, of which YAML would silently keep the last."""
+        """Take each key as it is written, so that a host may be called `no`; and refuse one that is repeated."""
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
-                raise _Invalid(f"{key.value} is set twice (line {key.start_mark.line + 1}); keep one")
-            seen.add(str(key.value))
+            if not isinstance(key, yaml.ScalarNode):
+                raise _Invalid(f"line {key.start_mark.line + 1}: a key must be a word; mend the YAML")
+            if key.value in seen:
+                raise _Invalid(f"line {key.start_mark.line + 1}: {key.value!r} is set twice; keep one")
+            seen.add(key.value)
+            key.tag = key.tag if key.value == "<<" else self.DEFAULT_SCALAR_TAG
         return super().construct_mapping(node, deep)
 
 
@@ -40,18 +43,28 @@ def read(path: str) -> Config:
         with open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise _Invalid(f"larger than {MAX_BYTES} bytes; shorten it")
-        return _config(yaml.load(data, _Loader))
+            raise _Invalid(f"it is larger than {MAX_BYTES} bytes; shorten it")
+        return _config(_parse(data))
     except OSError as error:
-        problem = f"{error.strerror}; make it a readable file"
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = f"line {line}: {error.problem}; mend the YAML"
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        problem = f"{str(error).splitlines()[0]}; save it as plain UTF-8 YAML"
+        raise ConfigError(f"{path}: {error.strerror}; make it a readable file") from None
     except _Invalid as error:
-        problem = str(error)
-    raise ConfigError(f"{path}: {problem}")
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def _parse(data: bytes) -> object:
+    try:
+        return yaml.load(data, _Loader)
+    except _Invalid:
+        raise
+    except yaml.MarkedYAMLError as error:
+        lines = dict.fromkeys(str(mark.line + 1) for mark in (error.context_mark, error.problem_mark) if mark)
+        raise _Invalid(f"line {' to '.join(lines)}: {error.problem}; mend the YAML, using plain spaces") from None
+    except yaml.YAMLError:
+        raise _Invalid("it is not plain UTF-8 text; save it as that") from None
+    except Exception:  # PyYAML passes on whatever converting a value raises
+        raise _Invalid(
+            "it has a date, number, tag or nesting that YAML cannot take; put odd values in quotes"
+        ) from None
 
 
 def _config(document: object) -> Config:
@@ -59,13 +72,13 @@ def _config(document: object) -> Config:
     default = Config()
     report = given.get("report", default.report)
     if not isinstance(report, bool):
-        raise _Invalid("report must be true or false")
+        raise _Invalid("report is not true or false; write one of those, without quotes")
     command = _text(given.get("host_command", HOST_COMMAND), "host_command")
     deadline = _seconds(given.get("host_deadline", HOST_DEADLINE), "host_deadline")
     hosts = _mapping(given.get("hosts"), "hosts")
     return Config(
         servers=tuple(map(_server, _list(given, "servers"))),
-        shared_hosts=tuple(_words(entry, "each of shared_hosts") for entry in _list(given, "shared_hosts")),
+        shared_hosts=tuple(_words(entry, "an entry of shared_hosts") for entry in _list(given, "shared_hosts")),
         sender=_words(given["sender"], "sender") if "sender" in given else (),
         report=report,
         deadline=_seconds(given.get("deadline", default.deadline), "deadline"),
@@ -78,9 +91,11 @@ def _host(name: str, entry: object, command: str, deadline: float) -> Host:
         raise _Invalid(f"hosts: {name!r} cannot name a host; use letters, digits, '.', '_' and '-'")
     where = f"hosts.{name}"
     given = _mapping(entry, where, ("ssh", "label", "command", "deadline"))
-    destination = _text(given.get("ssh"), f"{where}.ssh")
+    if "ssh" not in given:
+        raise _Invalid(f"{where} has no `ssh`; give its destination, such as me@host")
+    destination = _text(given["ssh"], f"{where}.ssh")
     if destination.startswith("-") or not destination.isprintable() or " " in destination:
-        raise _Invalid(f"{where}.ssh must be one destination, such as me@host; options go in ~/.ssh/config")
+        raise _Invalid(f"{where}.ssh is not one destination, such as me@host; options go in ~/.ssh/config")
     return Host(
         name,
         destination,
@@ -91,9 +106,9 @@ def _host(name: str, entry: object, command: str, deadline: float) -> Host:
 
 
 def _server(entry: object) -> Server:
-    terminal, _, address = _text(entry, "each of servers").partition(":")
-    if terminal not in TERMINALS or not address:
-        raise _Invalid(f"servers: write {entry!r} as TERMINAL:ADDRESS, with one of {', '.join(TERMINALS)}")
+    terminal, _, address = _text(entry, "an entry of servers").partition(":")
+    if terminal not in TERMINALS or not address or address != address.strip():
+        raise _Invalid(f"servers: {entry!r} is no server; write TERMINAL:ADDRESS, with one of {', '.join(TERMINALS)}")
     return Server(terminal, os.path.expanduser(address))
 
 
@@ -101,36 +116,40 @@ def _mapping(value: object, where: str, keys: Collection[str] | None = None) -> 
     if value is None:
         return {}
     if not isinstance(value, dict):
-        raise _Invalid(f"{where} must hold lines of `key: value`")
+        raise _Invalid(f"{where} is not a mapping; write it as lines of `key: value`")
     for key in value:
         if keys is not None and key not in keys:
             raise _Invalid(f"unknown key {key!r} in {where}; the keys are {', '.join(keys)}")
-    return {str(key): item for key, item in value.items() if item is not None or keys is None}
+    return {key: item for key, item in value.items() if item is not None or keys is None}
 
 
 def _list(given: dict[str, object], key: str) -> list[object]:
     value = given.get(key, [])
     if not isinstance(value, list):
-        raise _Invalid(f"{key} must be a list")
+        raise _Invalid(f"{key} is not a list; write each entry on a line that starts with `- `")
     return value
 
 
 def _text(value: object, where: str) -> str:
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise _Invalid(f"{where} must be text")
+    if not isinstance(value, str):
+        raise _Invalid(f"{where} is not text; put it in quotes")
+    if not value.strip() or re.search("[\0\ud800-\udfff]", value):
+        raise _Invalid(f"{where} is empty or has an impossible character; mend it or leave it out")
     return value
 
 
 def _seconds(value: object, where: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= MAX_DEADLINE:
-        raise _Invalid(f"{where} must be a number of seconds, above 0 and at most {MAX_DEADLINE}")
+        raise _Invalid(
+            f"{where} is not a number of seconds; write one above 0 and at most {MAX_DEADLINE}, with no unit or quotes"
+        )
     return float(value)
 
 
 def _words(value: object, where: str) -> tuple[str, ...]:
     """A command, given as a list or as one line that is split as a shell would."""
-    if isinstance(value, list) and value:
-        program, *arguments = (_text(word, f"each word of {where}") for word in value)
+    if isinstance(value, list):
+        program, *arguments = (_text(word, f"a word of {where}") for word in value or [""])
     else:
         try:
             program, *arguments = shlex.split(_text(value, where))
