@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from selfid.database import turn
 from selfid.errors import SelfidError, TerminalError
 from selfid.facts import Pane
 from selfid.model import Change, PaneRef, Report, Server, Session
-from selfid.store import REPLACED, Placement, Store, turn
+from selfid.store import REPLACED, Placement, Store
+from selfid.terminals import TERMINALS
 from selfid.world import World
 
 T = TypeVar("T")
@@ -37,10 +39,21 @@ class Plan:
 
     def retire(self, placement: Placement, cause: str, why: str) -> None:
         self.retirements[placement.seat] = cause, Change("retire", placement.seat, placement.pane, why)
+        self._clear_shared_label(placement.seat, why)
 
     def record(self, placement: Placement, why: str) -> None:
         self.retirements.pop(placement.seat, None)
         self.records[placement.seat] = placement, Change("record", placement.seat, placement.pane, why)
+        self._clear_shared_label(placement.seat, why)
+
+    def _clear_shared_label(self, seat: str, why: str) -> None:
+        """Left on a split tab, it would come to name the tab's last pane."""
+        own = self.world.store.of_seat(seat)
+        terminal = self.world.terminal(own.pane.on) if own and own.pane.terminal in TERMINALS else None
+        if own and terminal and terminal.capabilities.label_scope == "tab":
+            for pane in self.world.listing(own.pane.on).panes:
+                if pane.shared_label == terminal.stored_form(seat):
+                    self.labels.setdefault(pane.ref, (pane, "", Change("unlabel", seat, pane.ref, why)))
 
     def report(self, pane: Pane, session: Session, seat: str | None, why: str) -> None:
         if not self.world.terminal(pane.ref.on).capabilities.reports_session:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from selfid import store
+from selfid import database, store
 from selfid.errors import DamagedStore, StoreError
 from selfid.facts import ProcessId
 from selfid.model import PaneRef, Server
@@ -136,7 +136,7 @@ def test_a_store_that_another_repair_has_just_rebuilt_is_not_set_aside(filled):
 
 def test_a_newer_format_is_refused_untouched(tmux, home):
     assert tmux.ask("%1", "selfid claim dev:alice").code == 0
-    sql(store_file(home), f"PRAGMA user_version = {store.FORMAT + 1}")
+    sql(store_file(home), f"PRAGMA user_version = {database.FORMAT + 1}")
     newer = store_file(home).read_bytes()
     for words in ("claim dev:bob", "release dev:alice", "repair", "status", "spawn dev:bob -- cat"):
         assert_fails_in_one_line(tmux.ask("%0", f"selfid {words}"), "from a newer selfid; upgrade")
@@ -180,11 +180,11 @@ def test_the_state_is_private_whatever_the_umask(tmux, home):
 
 def test_a_writer_gives_up_on_one_that_never_finishes_and_leaves_no_lock_behind(path, monkeypatch):
     def write():
-        with store.turn(), Store.writing() as writer:
+        with database.turn(), Store.writing() as writer:
             writer.record(ALICE)
 
-    with store.turn(), monkeypatch.context() as impatient, pytest.raises(StoreError, match="end the stopped selfid"):
-        impatient.setattr(store, "LOCK_WAIT_SECONDS", 0.1)
+    with database.turn(), monkeypatch.context() as impatient, pytest.raises(StoreError, match="end the stopped selfid"):
+        impatient.setattr(database, "LOCK_WAIT_SECONDS", 0.1)
         write()
     write()
     assert Store().of_seat(ALICE.seat)
@@ -192,7 +192,7 @@ def test_a_writer_gives_up_on_one_that_never_finishes_and_leaves_no_lock_behind(
 
 def test_writers_in_threads_of_one_process_lose_nothing(path):
     def add(_):
-        with store.turn(), Store.writing() as writer:
+        with database.turn(), Store.writing() as writer:
             number = len(writer.all())
             writer.record(ALICE._replace(seat=f"dev:{number}", pane=ALICE.pane._replace(id=f"%{number}")))
 
