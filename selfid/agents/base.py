@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Role = Literal["interactive", "headless", "host", "background"]
 
 # Both agents end a dialog or a menu with the way out of it.
-WAYS_OUT = ("cancel", "close", "back", "go back", "exit")
+WAYS_OUT = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
 
 
 class Agent:

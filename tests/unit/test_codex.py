@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from selfid.agents.codex import Codex
-from selfid.agents.codex.daemon import address_of, parse_thread
+from selfid.agents.codex.daemon import address_of, may_be_client, parse_thread
 from selfid.agents.codex.sightings import Thread, View, sight
 from selfid.agents.codex.titles import is_busy, shows_name, thread_id_in
 from selfid.model import PaneRef
@@ -14,6 +14,7 @@ from selfid.model import PaneRef
 ID = "01a2d549-e5a2-7e40-a19a-aab16c0ffee0"
 OTHER_ID = "01a2d549-e5a2-7e40-a19a-bbb16c0ffee0"
 LONG_NAME = "Work out why the nightly build fails on the arm runners"
+DAEMON = "/codex/app-server-control/app-server-control.sock"
 A, B, C = (PaneRef("tmux", "/socket", f"%{number}") for number in range(3))
 
 
@@ -115,7 +116,7 @@ def test_a_session_that_the_host_itself_inherited_is_not_the_commands():
 @pytest.mark.parametrize(
     ("line", "address"),
     [
-        ("app-server --listen unix://", "/codex/app-server-control/app-server-control.sock"),
+        ("app-server --listen unix://", DAEMON),
         ("app-server --listen=unix:///run/a.sock", "/run/a.sock"),
         ("app-server --listen unix:///run/user=me/a.sock", "/run/user=me/a.sock"),
         ("app-server --listen ws://0.0.0.0:4500", ("127.0.0.1", 4500)),
@@ -126,6 +127,24 @@ def test_a_session_that_the_host_itself_inherited_is_not_the_commands():
 )
 def test_a_hosts_address_comes_from_its_own_arguments(line, address):
     assert address_of(process(line, CODEX_HOME="/codex")) == address
+
+
+@pytest.mark.parametrize(
+    ("line", "home", "address", "may_be"),
+    [
+        ("", "/codex", DAEMON, True),
+        ("--remote unix://", "/codex", DAEMON, True),
+        ("--remote=ws://localhost:4500", "/other", ("127.0.0.1", 4500), True),
+        ("--remote wss://proxy.example", "/codex", ("127.0.0.1", 4500), True),
+        ("", "/other", DAEMON, False),
+        ("--no-daemon", "/codex", DAEMON, False),
+        ("", "/codex", ("127.0.0.1", 4500), False),
+        ("--remote ws://127.0.0.1:4501", "/codex", ("127.0.0.1", 4500), False),
+        ("--remote unix:///run/a.sock", "/codex", DAEMON, False),
+    ],
+)
+def test_another_servers_client_cannot_be_showing_the_thread(line, home, address, may_be):
+    assert may_be_client(process(line, CODEX_HOME=home), address) == may_be
 
 
 def read(**fields):

@@ -29,16 +29,35 @@ class NoAnswer(Exception):
 
 
 def address_of(host: Process) -> Address | None:
-    arguments = [part for word in host.command[1] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    url = next((word for before, word in pairwise(arguments) if before == "--listen"), "")
+    return _address(_option(host, "--listen") or "", host)
+
+
+def may_be_client(client: Process, address: Address) -> bool:
+    """False where its arguments and its home show that a client uses another server, or none."""
+    if "--no-daemon" in client.command[1]:
+        return False
+    own = _address(_option(client, "--remote") or "unix://", client)
+    if own is None or not client.env:
+        return True
+    if isinstance(own, str) and isinstance(address, str):
+        return os.path.realpath(own) == os.path.realpath(address)
+    return isinstance(own, tuple) and isinstance(address, tuple) and own[1] == address[1]
+
+
+def _option(process: Process, name: str) -> str | None:
+    words = [part for word in process.command[1] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    return next((word for before, word in pairwise(words) if before == name), None)
+
+
+def _address(url: str, process: Process) -> Address | None:
     scheme, _, place = url.partition("://")
     if scheme == "unix":
-        default = os.path.join(home_folder(host.env), "app-server-control", "app-server-control.sock")
-        return os.path.join(host.cwd, place or default)
+        default = os.path.join(home_folder(process.env), "app-server-control", "app-server-control.sock")
+        return os.path.join(process.cwd, place or default)
     if scheme == "ws":
         interface, _, port = place.rstrip("/").rpartition(":")
         interface = {"0.0.0.0": "127.0.0.1", "[::]": "::1"}.get(interface, interface.strip("[]"))
-        ports = [int(port)] if port.isdecimal() and 0 < int(port) < 1 << 16 else sorted(host.ports)
+        ports = [int(port)] if port.isdecimal() and 0 < int(port) < 1 << 16 else sorted(process.ports)
         return (interface, ports[0]) if ports else None
     return None
 
@@ -47,7 +66,7 @@ class Daemon:
     """One connection, which keeps what it has been told."""
 
     def __init__(self, address: Address, deadline: float) -> None:
-        self._address = address
+        self.address = address
         self._deadline = deadline
         self._link: websocket.WebSocket | None = None
         self._next_id = 0
@@ -100,14 +119,14 @@ class Daemon:
         return [results[number] for number in ids]
 
     def _connect(self) -> websocket.WebSocket:
-        if isinstance(self._address, tuple):
-            connection = socket.create_connection(self._address, self._deadline)
+        if isinstance(self.address, tuple):
+            connection = socket.create_connection(self.address, self._deadline)
         else:
-            if is_foreign(self._address):
+            if is_foreign(self.address):
                 raise PermissionError("its socket belongs to another user")
             connection = socket.socket(socket.AF_UNIX)
             connection.settimeout(self._deadline)
-            connection.connect(os.path.realpath(self._address))
+            connection.connect(os.path.realpath(self.address))
         self._link = websocket.create_connection(
             "ws://localhost/",
             socket=connection,

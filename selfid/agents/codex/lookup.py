@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from selfid.agents import AGENTS
 from selfid.agents.codex import Codex, has_screen_client
-from selfid.agents.codex.daemon import Daemon, NoAnswer, address_of
+from selfid.agents.codex.daemon import Daemon, NoAnswer, address_of, may_be_client
 from selfid.agents.codex.sightings import Thread, View, sight
 from selfid.agents.codex.titles import shows_name
 from selfid.facts import Pane, Witness
@@ -35,13 +35,15 @@ def _sight(thread: Thread, daemon: Daemon, world: World, without: Collection[Pan
         if pane.ref not in without and not (thread.name and pane.title and not shows_name(pane.title, thread.name))
     ]
     world.read_roots(panes)
-    views = [_view(pane, world) for pane in panes if has_screen_client(pane, world)]
+    # A name is unique only among one server's threads, so other servers' clients are left out.
+    views = [view for pane in panes if has_screen_client(pane, world) and (view := _view(pane, daemon, world))]
     return sight(thread, views, lambda: [other for other in daemon.threads() if other.id != thread.id])
 
 
-def _view(pane: Pane, world: World) -> View:
+def _view(pane: Pane, daemon: Daemon, world: World) -> View | None:
     client = world.client_in(pane)
-    assert client
+    if client is None or not may_be_client(client.process, daemon.address):
+        return None
     # The client is npm's launcher, where there is one, and the listener is its child.
     launched = (
         process
