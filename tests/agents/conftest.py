@@ -6,6 +6,7 @@ from tests.agents.rigs.claude import ClaudeRig
 from tests.agents.rigs.codex import CodexRig
 from tests.agents.rigs.isolation import obstacle
 from tests.stages.base import Home
+from tests.stages.herdr import HerdrStage
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,12 @@ def home(isolation):
     # Codex's workspace-write sandbox leaves /tmp writable, and so it would a HOME there.
     with Home("/var/tmp") as scratch:
         yield scratch
+
+
+@pytest.fixture
+def herdr(home):
+    with HerdrStage(home) as server:
+        yield server
 
 
 @pytest.fixture

@@ -30,7 +30,6 @@ class Rig(ABC):
     """A real agent on a mock model. All its set-up is in the stage's HOME, so any pane can start it."""
 
     program: str
-    echo_seconds: float  # how long to look for typed text in the composer; it may be submitted unseen
 
     def __init__(self, stage, model):
         assert not obstacle(), obstacle()
@@ -108,6 +107,12 @@ class Rig(ABC):
         self._converse(errands)
         return {pane: self.outcome(pane, errand) for pane, errand in errands.items()}
 
+    def start_and_run(self, pane, line):
+        """Start a TUI with its first prompt, which needs no look at its screen."""
+        errand = self.errand(line)
+        self._launch(pane, errand.prompt)
+        return self.outcome(pane, errand)
+
     def run_in_subagent(self, pane, line):
         errand = self.errand(line)
         self._converse({pane: self.model.errand(delegate=errand)})
@@ -140,9 +145,10 @@ class Rig(ABC):
         def is_held():
             return text.removeprefix("!") in self.composer(pane)
 
-        self.stage.type(pane, text)
-        if happens(is_held, self.echo_seconds):
-            self._press_enter_until(pane, lambda: not is_held())
+        # Enter waits for the echo, or a pop-up that is still at "/ex" would take it.
+        self._write(pane, text)
+        self.wait(pane, is_held, "the line to arrive")
+        self._press_enter_until(pane, lambda: not is_held())
 
     def errand(self, line):
         """Prepare a tool call. Whichever session is given the errand's prompt makes it."""
@@ -181,28 +187,23 @@ class Rig(ABC):
         return self.outcome(pane, errand)
 
     def _converse(self, errands):
-        for pane, errand in errands.items():
-            self.stage.type(pane, errand.prompt)
         with ThreadPoolExecutor() as pool:
-            list(pool.map(self._submit, errands, errands.values()))
+            list(pool.map(self.enter, errands, (errand.prompt for errand in errands.values())))
         for pane, errand in errands.items():
             self._wait_for_farewell(pane, errand)
 
-    def _submit(self, pane, errand):
-        def is_held():
-            return errand.prompt in self.composer(pane)
-
-        self.wait(pane, lambda: errand.session or is_held(), "the prompt to arrive")
-        self._press_enter_until(pane, lambda: not is_held())
+    def _write(self, pane, text):
+        if self.stage.terminal == "herdr":
+            self.stage.request("pane.send_input", pane_id=pane, text=text)
+        else:
+            self.stage.tmux("send-keys", "-t", pane, "-l", "--", text)
 
     def _press_enter_until(self, pane, done):
         """An Enter that comes on the heels of text is taken as part of a paste."""
 
         def press():
-            if happens(done, 0.15):
-                return True
             self.stage.type(pane, "")
-            return False
+            return happens(done, 0.5)
 
         self.wait(pane, press, "Enter to submit")
 

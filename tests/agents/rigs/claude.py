@@ -17,7 +17,6 @@ class ClaudeRig(Rig):
     """
 
     program = "claude"
-    echo_seconds = 0.7
 
     def __init__(self, stage, sandbox=False, settings=None):
         super().__init__(stage, ClaudeModel())

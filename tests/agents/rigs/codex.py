@@ -22,7 +22,6 @@ class CodexRig(Rig):
     """
 
     program = "codex"
-    echo_seconds = 5
 
     def __init__(self, stage, host="daemon", sandbox="danger-full-access", code_mode=False, title=None, config=""):
         super().__init__(stage, CodexModel(title))
@@ -58,9 +57,13 @@ class CodexRig(Rig):
         def is_reviewing():
             return "Hooks need review" in self.stage.screen(pane)
 
+        def accept():  # the menu drops keys that come just as it opens
+            self._choose(pane, TRUST_ALL_HOOKS)
+            return happens(lambda: not is_reviewing(), seconds=5)
+
         self.wait(pane, lambda: is_reviewing() or self.is_ready(pane), "codex to start")
         if is_reviewing():
-            self._choose(pane, TRUST_ALL_HOOKS)
+            self.wait(pane, accept, "the hook review to close")
         super().wait_ready(pane)
 
     def is_ready(self, pane):
@@ -68,6 +71,11 @@ class CodexRig(Rig):
         screen = self.stage.screen(pane)
         has_thread = f"\n  {self._model_name} " in screen.lower() and "? for shortcuts" in screen
         return has_thread and "Forking conversation" not in screen and self.composer(pane).startswith(PROMPT_SIGN)
+
+    def wait_named(self):
+        """A thread is named by a model request of its own, some time after its first turn has begun."""
+        for pane in self.seats:
+            self.wait(pane, lambda pane=pane: (self.model.title or "Topic_") in self.stage.screen(pane), "a name")
 
     def restart_daemon(self):
         """Restart the daemon from outside every pane, and wait until the seats are connected again."""

@@ -28,6 +28,7 @@ class Errand:
 class MockModel(ABC):
     def __init__(self):
         self.requests = []  # the body of every model request, oldest first
+        self.header_values = set()  # of all of them
         self._errands = {}
         self._numbers = itertools.count(1)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -78,6 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request = json.loads(body)
         model.requests.append(request)
+        model.header_values.update(self.headers.values())
         events = model.events(request, self.headers)
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
         self.send_response(200)
