@@ -73,8 +73,9 @@ def test_a_seat_that_has_left_one_host_does_not_clash(home, tmux, build):
 def test_sessions_carry_their_host(home, build):
     agent = Claude(build.tmux, "%1")
     for scope in (["--host", "build"], ["--all-hosts"]):
-        listed = home.selfid("sessions", *scope, "--json").json["sessions"]
-        there = [each for each in listed if each["host"] == "ssh:build" and each["pid"] == agent.pid]
+        listed = home.selfid("sessions", *scope, "--json")
+        assert (listed.code, listed.err) == (0, "")
+        there = [each for each in listed.json["sessions"] if each["host"] == "ssh:build" and each["pid"] == agent.pid]
         assert [(each["id"], each["pane"]["ref"]) for each in there] == [(agent.session, build.ref("%1"))]
 
 
