@@ -49,15 +49,7 @@ def diagnose() -> Diagnosis:
     return Diagnosis(anonymous, {name: terminals.driver(name).capabilities for name in terminals.TERMINALS})
 
 
-CAPABILITY_HEADINGS = (
-    "terminal",
-    "proof",
-    "label of a",
-    "writes label",
-    "reports session",
-    "spawns",
-    "sends",
-)
+CAPABILITY_HEADINGS = ("terminal", "proof", "label of a", "writes label", "reports session", "spawns", "sends")
 
 
 def capability_row(name: str, can: Capabilities) -> list[str]:

@@ -158,17 +158,12 @@ def _with_labels(world: World, facts: Facts) -> Facts:
     labelled = [p for p in world.panes() if world.is_labelled(p, facts.seat) and (p.takes_label or not placed)]
     related = [pane.ref for pane in labelled] + ([own.pane] if own else [])
     return facts._replace(
-        labelled=tuple(map(nominee, labelled)),
-        placed=nominee(placed) if placed else None,
-        gap=_gap(world, related),
+        labelled=tuple(map(nominee, labelled)), placed=nominee(placed) if placed else None, gap=_gap(world, related)
     )
 
 
 def _gap(world: World, related: list[PaneRef]) -> Listing | None:
     """An unrelated server that hangs is no reason to refuse; one that the caller has ties to is."""
-    servers = [
-        *world.inherited_servers,
-        *(pane.on for pane in related if pane.terminal in terminals.TERMINALS),
-    ]
+    servers = [*world.inherited_servers, *(pane.on for pane in related if pane.terminal in terminals.TERMINALS)]
     unseen = (listing for listing in world.list_all(servers) if not listing.complete)
     return next((listing for listing in unseen if not listing.is_absent), None)

@@ -137,7 +137,5 @@ def _is_unprovable(row: Row) -> bool:
 def _unsettled(row: Row) -> Unsettled:
     seat = shlex.quote(row.seat)
     return Unsettled(
-        row.seat,
-        row.detail,
-        f"selfid label {seat} --pane PANE" if row.candidates else f"selfid repair {seat}",
+        row.seat, row.detail, f"selfid label {seat} --pane PANE" if row.candidates else f"selfid repair {seat}"
     )

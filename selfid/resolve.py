@@ -139,9 +139,5 @@ def _refusal(facts: Facts, findings: tuple[Evidence, ...]) -> Answer:
         return refuse("ambiguous", "several_labels", label.detail, label.panes)
     if facts.gap and facts.gap.fault:
         return refuse("unknown", facts.gap.fault, facts.gap.complaint)
-    causes = [
-        trace.detail,
-        *([label.detail] if facts.seat else []),
-        *([session.detail] if facts.witness else []),
-    ]
+    causes = [trace.detail, *([label.detail] if facts.seat else []), *([session.detail] if facts.witness else [])]
     return refuse("unknown", "shared_host", ", and ".join(causes))

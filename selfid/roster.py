@@ -13,15 +13,7 @@ from selfid.store import Placement
 from selfid.world import World
 
 Verdict = Literal[
-    "ok",
-    "stale",
-    "mislabelled",
-    "duplicate label",
-    "wrong session",
-    "gone",
-    "unreachable",
-    "unrecorded",
-    "clash",
+    "ok", "stale", "mislabelled", "duplicate label", "wrong session", "gone", "unreachable", "unrecorded", "clash"
 ]
 
 
@@ -170,10 +162,7 @@ def _verdict_without_site(seat: Seat, free: tuple[PaneRef, ...]) -> tuple[Verdic
     if seat.standing and seat.standing.state != "dead":
         return "unreachable", seat.standing.why or "its processes cannot be seen from here"
     if len(free) > 1:
-        return (
-            "duplicate label",
-            f"its label is on {', '.join(map(str, free))}, and nothing tells which is right",
-        )
+        return ("duplicate label", f"its label is on {', '.join(map(str, free))}, and nothing tells which is right")
     if free:
         return "unreachable", f"its label is on {free[0]}, but not every pane can be seen from here"
     return "gone", seat.standing.why if seat.standing else ""
@@ -187,20 +176,14 @@ def _verdict(world: World, seat: Seat, site: Site, session: Session | None) -> t
         why = seat.standing and seat.standing.why
         return "stale", f"{why}, and {seat.evidence}" if why else "its pane has a new id"
     if pane.takes_label and not world.is_labelled(pane, seat.name):
-        return (
-            "mislabelled",
-            f"its pane is labelled {pane.label}" if pane.label else "its pane has lost its label",
-        )
+        return ("mislabelled", f"its pane is labelled {pane.label}" if pane.label else "its pane has lost its label")
     if copies := [str(other.ref) for other in seat.labelled if other.ref != pane.ref and other.takes_label]:
         return "duplicate label", f"its label is also on {', '.join(copies)}"
     if pane.takes_label and not pane.label_in_step:
         return "mislabelled", "a copy of its label on that pane is missing or differs"
     reports = world.config.report and world.terminal(pane.ref.on).capabilities.reports_session
     if session and reports and pane.session != session.id:
-        return (
-            "wrong session",
-            f"{pane.ref.terminal} believes {pane.session or 'it has none'}; it shows {session.id}",
-        )
+        return ("wrong session", f"{pane.ref.terminal} believes {pane.session or 'it has none'}; it shows {session.id}")
     if session and placement.session != session.id and seating.passes_to(placement, site):
         return "wrong session", f"{placement.session or 'no session'} is recorded; it shows {session.id}"
     return "ok", ""

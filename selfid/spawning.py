@@ -40,10 +40,7 @@ def spawn(seat: str, command: Sequence[str], server: str | None = None) -> Answe
     _check_free(seat, world)
     order = {"program": os.path.abspath(program), "argv": list(command), "folder": os.getcwd()}
     # Under /tmp, since TMPDIR can be too long for a socket's path.
-    with (
-        tempfile.TemporaryDirectory(prefix="selfid-", dir="/tmp") as folder,
-        socket.socket(socket.AF_UNIX) as door,
-    ):
+    with tempfile.TemporaryDirectory(prefix="selfid-", dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as door:
         address = os.path.join(folder, "gate")
         door.bind(address)
         door.listen()

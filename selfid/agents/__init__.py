@@ -26,10 +26,7 @@ def _runs_as_claude(process: "Process") -> bool:
 
 AGENTS = {
     "claude": Row(
-        _runs_as_claude,
-        "CLAUDE_CODE_SESSION_ID",
-        ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
-        "SANDBOX_RUNTIME",
+        _runs_as_claude, "CLAUDE_CODE_SESSION_ID", ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"), "SANDBOX_RUNTIME"
     ),
     "codex": Row(
         lambda process: process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64")),

@@ -100,10 +100,7 @@ def status(found: "Status") -> View:
             "same" if row.label == row.seat else row.label,
             _short_id(row.believed_session),
             servers.short(row.actual),
-            _text(
-                row.verdict,
-                {"ok": GOOD, "unreachable": DOUBTFUL, "unrecorded": DOUBTFUL}.get(row.verdict, BAD),
-            ),
+            _text(row.verdict, {"ok": GOOD, "unreachable": DOUBTFUL, "unrecorded": DOUBTFUL}.get(row.verdict, BAD)),
         ]
         for row in found.seats
     ]
@@ -165,10 +162,7 @@ def sessions(found: "Sessions") -> View:
         listed = list(group)
         if name:
             pids = ", ".join(sorted({str(each.starter.pid) for each in listed if each.starter}))
-            view += [
-                Text(),
-                _text(f"{len(listed)} on PTYs that nobody sees, started by {name} (pid {pids}):", BAD),
-            ]
+            view += [Text(), _text(f"{len(listed)} on PTYs that nobody sees, started by {name} (pid {pids}):", BAD)]
         view.append(table(listed))
     return [*view, *servers.legend()] or [_text("no agent sessions are running")]
 

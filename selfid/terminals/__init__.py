@@ -34,10 +34,7 @@ def _application_data() -> str:
 
 TERMINALS = {
     "tmux": Row(
-        ("tmux",),
-        "TMUX_PANE",
-        ("TMUX",),
-        lambda: [(f"{_folder('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}", "*")],
+        ("tmux",), "TMUX_PANE", ("TMUX",), lambda: [(f"{_folder('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}", "*")]
     ),
     "herdr": Row(
         ("herdr",),
@@ -61,10 +58,7 @@ TERMINALS = {
         ("ZELLIJ", "ZELLIJ_SESSION_NAME"),
         lambda: [
             (
-                _folder(
-                    "ZELLIJ_SOCKET_DIR",
-                    _runtime("zellij", f"{_folder('TMPDIR', '/tmp')}/zellij-{os.getuid()}"),
-                ),
+                _folder("ZELLIJ_SOCKET_DIR", _runtime("zellij", f"{_folder('TMPDIR', '/tmp')}/zellij-{os.getuid()}")),
                 "*/*",
             )
         ],

@@ -68,10 +68,7 @@ class Orca(Terminal):
 
     def _app_pid(self) -> int:
         try:
-            with (
-                open(os.path.join(self.address, "orca-runtime.json"), "rb") as file,
-                calls.understood(self.server),
-            ):
+            with open(os.path.join(self.address, "orca-runtime.json"), "rb") as file, calls.understood(self.server):
                 return int(json.load(file)["pid"])
         except PermissionError:
             raise calls.failure(self.server, "denied") from None

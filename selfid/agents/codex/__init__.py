@@ -54,10 +54,7 @@ class Codex(Agent):
         return thread is not None and thread != env.get("CODEX_SESSION_ID", thread)
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
-        return {
-            "CODEX_SESSION_ID": payload.get("session_id"),
-            "CODEX_TOOL_CALL_ID": payload.get("tool_use_id"),
-        }
+        return {"CODEX_SESSION_ID": payload.get("session_id"), "CODEX_TOOL_CALL_ID": payload.get("tool_use_id")}
 
     def witness(self, session: str, world: "World", host: Process | None) -> Witness:
         witness, may_settle = self._look(session, world, host)

@@ -128,11 +128,7 @@ class Daemon:
             connection.settimeout(self._deadline)
             connection.connect(os.path.realpath(self.address))
         self._link = websocket.create_connection(
-            "ws://localhost/",
-            socket=connection,
-            suppress_origin=True,
-            redirect_limit=0,
-            skip_utf8_validation=True,
+            "ws://localhost/", socket=connection, suppress_origin=True, redirect_limit=0, skip_utf8_validation=True
         )
         self._send(self._link, "initialize", {"clientInfo": CLIENT, "capabilities": {"experimentalApi": True}})
         return self._link
