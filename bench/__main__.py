@@ -23,9 +23,10 @@ WORLDS = {
 
 def show(title, timings):
     print(f"\n{title}")
-    for name, (milliseconds, megabytes) in timings.items():
-        share = f"{milliseconds / timings['peer'][0]:5.2f} of the peer" if "peer" in timings else ""
-        print(f"  {name:28}{milliseconds:7.1f} ms  {share}{f'  {megabytes:4.0f} MB' if megabytes else ''}", flush=True)
+    for name, (milliseconds, megabytes, share) in timings.items():
+        beside_peer = f"{share:5.2f} of the peer" if share else ""
+        memory = f"{megabytes:4.0f} MB" if megabytes else ""
+        print(f"  {name:28}{milliseconds:7.1f} ms  {beside_peer}  {memory}", flush=True)
 
 
 def seats():

@@ -6,6 +6,8 @@ import subprocess
 import uuid
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from tests.stages.base import TOOLS, Home
 from tests.stages.tmux import TmuxStage
@@ -16,6 +18,12 @@ INSTALLED = TOOLS / "bench/bin"  # selfid from its wheel, and libtmux
 PEER = {"peer": {"argv": ["python", "-c", "import libtmux; print(libtmux.Pane.from_env().pane_id)"]}}
 FLOOR_PROGRAM = "import psutil, subprocess; subprocess.run(['tmux', 'list-panes', '-a'], capture_output=True)"
 FLOOR = {"floor": {"argv": ["python", "-c", FLOOR_PROGRAM]}}
+
+
+class Timing(NamedTuple):
+    milliseconds: float
+    megabytes: float
+    share: float | None  # of the peer's time
 
 
 def selfid(*words, **options):
@@ -55,7 +63,7 @@ def in_pane(stage, pane):
 
 
 def timed(run, home, commands):
-    """{name: [milliseconds, megabytes]}, from where `run` runs a line."""
+    """{name: Timing}, from where `run` runs a line."""
     path = home.path / f"{uuid.uuid4()}.json"
     path.write_text(json.dumps(commands))
     return figures(run(f"{INSTALLED}/python -S {HERE}/stopwatch.py {path}"))
@@ -63,7 +71,14 @@ def timed(run, home, commands):
 
 def figures(outcome):
     assert outcome.code == 0, outcome.err
-    return json.loads(outcome.out.splitlines()[-1])
+    runs = json.loads(outcome.out.splitlines()[-1])
+
+    def timing(own):
+        # The share is taken within each round, since the machine's speed drifts between them.
+        shares = [mine[0] / peers[0] for mine, peers in zip(own, runs.get("peer", ()), strict=False)]
+        return Timing(*map(median, zip(*own, strict=True)), median(shares) if shares else None)
+
+    return {name: timing(own) for name, own in runs.items()}
 
 
 def hook(home, agent, session):

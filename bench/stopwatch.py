@@ -1,12 +1,11 @@
 """Times commands from where it is started: in turn and in a shuffled order, so that drift hits all alike.
 
-Its argument is a JSON file of {name: {"argv": [...], "env": {...}, "stdin": path}}; it prints their medians.
+Its argument is a JSON file of {name: {"argv": [...], "env": {...}, "stdin": path}}; it prints each run.
 """
 
 import json
 import os
 import random
-import statistics
 import sys
 import time
 
@@ -29,8 +28,7 @@ def main(path):
     for _ in range(WARM_UP + ROUNDS):
         for name in random.sample(list(commands), len(commands)):
             runs[name].append(run_once(name, **commands[name]))
-    medians = {name: [*map(statistics.median, zip(*each[WARM_UP:], strict=True))] for name, each in runs.items()}
-    print(json.dumps(medians))
+    print(json.dumps({name: each[WARM_UP:] for name, each in runs.items()}))
 
 
 main(sys.argv[1])

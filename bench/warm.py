@@ -1,7 +1,6 @@
 """Times the library in a process that has already imported everything."""
 
 import json
-import statistics
 import subprocess
 import timeit
 
@@ -17,4 +16,4 @@ CALLS = {
 
 assert selfid.whoami().status == "found"
 rounds = [{name: timeit.timeit(call, number=1) * 1000 for name, call in CALLS.items()} for _ in range(101)]
-print(json.dumps({name: [statistics.median(each[name] for each in rounds), 0] for name in CALLS}))
+print(json.dumps({name: [[each[name], 0] for each in rounds] for name in CALLS}))

@@ -94,7 +94,7 @@ class _Walk:
         self.in_editor = False
 
     def run(self) -> Origin:
-        origin = self._judge_agent(self.chain[0], on_inner_pty=False)
+        origin = self._judge_agent(self.chain[0], hides_client=False)
         while origin is None:
             child = self.chain[-1]
             parent = self.processes.parent_of(child)
@@ -111,9 +111,10 @@ class _Walk:
             return self._end("terminal", "ancestry", "", terminal)
         if ancestor.name in REMOTE_LOGINS:
             return self._end("nowhere", "remote_login", f"this came in through {ancestor.name}, not from a pane here")
-        inner_tty = child.tty if ancestor.leader != child.leader else None
+        starts_session = ancestor.leader != child.leader
         if agent_role(ancestor):
-            return self._judge_agent(ancestor, on_inner_pty=inner_tty is not None)
+            return self._judge_agent(ancestor, hides_client=bool(self.clients and starts_session and child.tty))
+        inner_tty = child.tty if starts_session else None
         if inner_tty and (terminal := _terminal_introduced(ancestor, child)):
             return self._end("terminal", "ancestry", "", terminal)
         if is_configured_host(ancestor, self.config):
@@ -124,7 +125,7 @@ class _Walk:
             return origin
         return self._shared_host(ancestor) if self._serves_others(ancestor) else None
 
-    def _judge_agent(self, process: Process, on_inner_pty: bool) -> Origin | None:
+    def _judge_agent(self, process: Process, hides_client: bool) -> Origin | None:
         found = agent_role(process)
         if found is None:
             return None
@@ -132,7 +133,7 @@ class _Walk:
         if role == "background":
             return self._end("nowhere", "background_session", f"a background {agent} session has no pane", agent)
         # An agent may give its own commands a PTY; but a session on one, or one that it relays, is unseen.
-        if (on_inner_pty and self.clients) or (self.relayed and role == "interactive"):
+        if hides_client or (self.relayed and role == "interactive"):
             return self._hidden(process)
         if role == "host":
             return self._shared_host(process, agent)

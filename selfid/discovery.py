@@ -10,8 +10,6 @@ from selfid.model import Server
 from selfid.processes import ProcessTable
 from selfid.terminals.base import named_panes
 
-NOT_SERVERS = (".lock", "/web_server_bus")
-
 
 def inherited(processes: ProcessTable) -> list[Server]:
     """Named by the variables of this process or of an ancestor."""
@@ -24,8 +22,8 @@ def on_disk() -> Iterator[Server]:
     for name, row in terminals.TERMINALS.items():
         for folder, pattern in row.places():
             for path in sorted(glob(os.path.join(escape(folder), pattern))):
-                if not path.endswith(NOT_SERVERS):
-                    yield Server(name, terminals.driver(name).address_at(path))
+                if address := terminals.driver(name).address_at(path):
+                    yield Server(name, address)
 
 
 def running(processes: ProcessTable, known_pids: Collection[int | None]) -> Iterator[Server]:

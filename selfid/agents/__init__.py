@@ -1,5 +1,6 @@
 """The table of agents. A row holds what is needed to notice an agent without importing its driver."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -17,7 +18,7 @@ class Row(NamedTuple):
     sandbox_variable: str  # set in a sandbox that has no PID namespace of its own
 
 
-def _runs_as_claude(process: "Process") -> bool:
+def is_named_claude(process: "Process") -> bool:
     if process.program == "cli":  # a script, after its interpreter
         return any(word.endswith("/claude-code/cli.js") for word in process.argv[:2])
     # The native installer names the program after its version.
@@ -26,7 +27,10 @@ def _runs_as_claude(process: "Process") -> bool:
 
 AGENTS = {
     "claude": Row(
-        _runs_as_claude, "CLAUDE_CODE_SESSION_ID", ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"), "SANDBOX_RUNTIME"
+        lambda process: is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID"),
+        "CLAUDE_CODE_SESSION_ID",
+        ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
+        "SANDBOX_RUNTIME",
     ),
     "codex": Row(
         lambda process: process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64")),

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from selfid.agents import is_named_claude
 from selfid.agents.base import Agent, Role
 from selfid.facts import Witness
 from selfid.model import Env
@@ -33,7 +34,7 @@ class Claude(Agent):
         entrypoint = str(row.get("entrypoint"))
         if row.get("kind") == "bg" or entrypoint == "claude-desktop":
             return "background"
-        if not row and HOLDS_NO_SESSION.intersection(arguments[:1]):
+        if not row and (HOLDS_NO_SESSION.intersection(arguments[:1]) or not is_named_claude(process)):
             return None
         headless = entrypoint.startswith("sdk") if row else "-p" in arguments or "--print" in arguments
         return "headless" if headless else "interactive"

@@ -52,9 +52,9 @@ class Terminal:
         yield from server.socket_paths
 
     @classmethod
-    def address_at(cls, path: str) -> str:
-        """The address that a file in one of the table's places stands for."""
-        return path
+    def address_at(cls, path: str) -> str | None:
+        """The address that a file in one of the table's places stands for, if any."""
+        return None if path.endswith(".lock") else path
 
     def list_panes(self, near: Process | None = None) -> Listing:
         """The live panes. Given a root process, the driver may list its pane alone."""

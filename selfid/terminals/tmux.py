@@ -14,8 +14,10 @@ from selfid.terminals.base import Capabilities, Terminal
 LABEL, SESSION, AGMSG_LABEL = "@selfid_label", "@selfid_session", "@agmsg_agent"
 # A format cannot tell a pane's own option from an inherited one. This copy, "%ID LABEL", vouches for ours.
 VOUCHER = "@selfid_pane"
-FIELDS = ("pid", "socket_path", "version", "session_id", "pane_id", "pane_pid", "pane_dead", "pane_title")
-OPTIONS = (LABEL, AGMSG_LABEL, VOUCHER, SESSION)
+COLUMNS = (
+    *("pid", "socket_path", "version", "session_id", "pane_id", "pane_pid", "pane_dead", "pane_title"),
+    *(LABEL, AGMSG_LABEL, VOUCHER, SESSION),
+)
 MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
 
 
@@ -45,31 +47,35 @@ class Tmux(Terminal):
     def list_panes(self, near: Process | None = None) -> Listing:
         if near is None:
             self._check_pulse()
+        elif re.fullmatch(self.pane_id_pattern, hint := near.env.get("TMUX_PANE", "")):
+            # One window is quicker to list than all of them, and the root's variable is seldom wrong.
+            try:
+                listing = self._list(["-t", hint, "-f", f"#{{==:#{{pane_pid}},{near.pid}}}"])
+            except TerminalError as error:
+                if error.reason != "unreachable":
+                    raise
+            else:
+                if listing.panes:
+                    return listing._replace(complete=False)
+        return self._list(["-a"])
+
+    def _list(self, scope: list[str]) -> Listing:
         # Values may hold any separator that can be foreseen, line feeds included.
-        mark = f"<{os.urandom(6).hex()}>"
-        columns = (*FIELDS, *OPTIONS)
-        only = ["-f", f"#{{==:#{{pane_pid}},{near.pid}}}"] if near else []
-        layout = "".join(f"{mark}#{{{column}}}" for column in columns) + mark
-        output = self._run(["list-panes", "-a", *only, "-F", layout])
+        mark = f"<{os.urandom(4).hex()}"
+        output = self._run(["list-panes", *scope, "-F", mark + "".join(f"#{{{column}}}{mark}" for column in COLUMNS)])
         with calls.understood(self.server):
-            cells = output.split(mark)
-            if cells[0] or len(cells) % (len(columns) + 1) != 1:
-                raise ValueError(output)
-            if len(cells) == 1:
-                return self.list_panes() if near else Listing(self.server)
-            if escapes_dollars := cells[3] == "3.4":
-                cells = [_undo_dollar_escapes(cell) for cell in cells]
-            starts = range(1, len(cells), len(columns) + 1)
-            rows = [dict(zip(columns, cells[at : at + len(columns)], strict=True)) for at in starts]
+            rows = _rows(output, mark)
+            if not rows:
+                return Listing(self.server)
             # Grouped sessions and linked windows list a pane several times; a dead pane keeps its old pid.
             live = {row["pane_id"]: row for row in rows if row["pane_dead"] == "0"}
-            self._drop_inherited_labels(live, mark, escapes_dollars)
+            self._drop_inherited_labels(live, mark, rows[0]["version"])
             self._agmsg_panes |= {pane_id for pane_id, row in live.items() if row[AGMSG_LABEL]}
             if os.path.isabs(rows[0]["socket_path"]) and os.path.exists(rows[0]["socket_path"]):
                 self.address = rows[0]["socket_path"]
             server = self.processes.get(int(rows[0]["pid"]))
             pid = server.pid if server and server.name.startswith("tmux") else None
-            return Listing(self.server, pid, tuple(map(self._pane, live.values())), complete=near is None)
+            return Listing(self.server, pid, tuple(map(self._pane, live.values())))
 
     def _check_pulse(self) -> None:
         """Stale sockets pile up, and a stopped server would cost the whole deadline: start no client for either."""
@@ -80,7 +86,7 @@ class Tmux(Terminal):
         with calls.connected(self.server, self.address, self.config.deadline) as connection:
             return self.processes.get(calls.peer_pid(connection))
 
-    def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, escaped: bool) -> None:
+    def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, version: str) -> None:
         doubtful = [
             (pane_id, option)
             for pane_id, row in rows.items()
@@ -96,8 +102,7 @@ class Tmux(Terminal):
         ]
         values = self._run_all(asks).split(f"{mark}\n")[:-1]
         for (pane_id, option), value in zip(doubtful, values, strict=True):
-            own = value.removesuffix("\n")
-            rows[pane_id][option] = _undo_dollar_escapes(own) if escaped else own
+            rows[pane_id][option] = _as_stored(value.removesuffix("\n"), version)
 
     def _pane(self, row: dict[str, str]) -> Pane:
         ref = self.checked_ref(row["pane_id"])
@@ -206,8 +211,19 @@ def _literal(word: str) -> str:
     return word[:-1] + r"\;" if word.endswith(";") else word
 
 
-def _undo_dollar_escapes(text: str) -> str:
-    return re.sub(r"\\(?=\$[A-Za-z_{])", "", text) if "$" in text else text
+def _rows(output: str, mark: str) -> list[dict[str, str]]:
+    before, *cells = output.split(mark)
+    width = len(COLUMNS) + 1  # a row's last cell is its line feed
+    if before or len(cells) % width:
+        raise ValueError(output)
+    if cells:
+        _, *cells = _as_stored(output, cells[COLUMNS.index("version")]).split(mark)
+    return [dict(zip(COLUMNS, cells[at : at + width], strict=False)) for at in range(0, len(cells), width)]
+
+
+def _as_stored(printed: str, version: str) -> str:
+    """tmux 3.4 alone puts a backslash before what looks like a variable."""
+    return re.sub(r"\\(?=\$[A-Za-z_{])", "", printed) if version == "3.4" else printed
 
 
 def _batches(groups: Sequence[list[list[str]]]) -> Iterator[list[list[str]]]:

@@ -42,8 +42,8 @@ class Zellij(Terminal):
         yield from map(os.path.basename, glob(os.path.join(escape(folder), "*")))
 
     @classmethod
-    def address_at(cls, path: str) -> str:
-        return os.path.basename(path)
+    def address_at(cls, path: str) -> str | None:
+        return None if path.endswith("/web_server_bus") else os.path.basename(path)
 
     @cached_property
     def _listener(self) -> tuple[str, int | None]:

@@ -16,11 +16,12 @@ class Lookalike:
     """A client in a pane. `run` runs a line as that session's tool call."""
 
     name: str
+    file_name = None  # where it is not the agent's name
 
     def __init__(self, stage, pane, session=None):
         self.stage, self.home, self.pane = stage, stage.home, pane
         self.session = session or str(uuid.uuid4())
-        self.program = self.home.path / "lookalikes" / self.name
+        self.program = self.home.path / "lookalikes" / (self.file_name or self.name)
         if not self.program.exists():
             self.program.parent.mkdir(exist_ok=True)
             source = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import lookalike"

@@ -306,6 +306,14 @@ def test_a_session_can_be_named_from_outside(tmux, home):
         assert home.selfid("whoami", "--session", agent.session).out == tmux.ref(agent.pane)
 
 
+def test_claude_code_under_another_name_is_known_by_its_registry_row(tmux):
+    class Renamed(Claude):
+        file_name = "assistant"
+
+    assert Renamed(tmux, "%1").run(ASK).json["session"]["kind"] == "foreground"
+    assert tmux.ask("%0", f"CLAUDE_PID=$$ {ASK}").json["session"] is None
+
+
 def test_explain_shows_each_route_and_its_fate(tmux):
     tmux.label("%0", "dev:alice")
     lines = tmux.ask("%1", "TMUX_PANE=%2 selfid whoami dev:alice --explain").out.splitlines()
