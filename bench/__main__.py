@@ -98,13 +98,16 @@ def operators():
         with world(panes) as tmux:
             for number in range(seat_count):
                 tmux.label(f"%{number}", f"team:{number}")
+                agent = Codex(tmux, f"%{number}")
+                tmux.tmux("set", "-p", "-t", agent.pane, "@selfid_session", agent.session)
             tmux.home.selfid("repair")
             spoil = " \\; ".join(f"set -p -t %{number} @selfid_label x" for number in range(seat_count))
             commands = {
                 "status": selfid("status"),
                 "spoil each label, repair": {"argv": ["sh", "-c", f"tmux {spoil} && selfid repair"]},
             }
-            show(f"{panes} panes, {seat_count} seats", timed(in_pane(tmux, "%1"), tmux.home, commands))
+            timings = timed(in_pane(tmux, f"%{panes - 1}"), tmux.home, commands)
+            show(f"{panes} panes, {seat_count} Codex seats (lookalikes)", timings)
 
 
 def store():

@@ -9,8 +9,9 @@ from selfid.errors import DamagedStore
 from selfid.model import LOCAL, Change, MissingHost, PaneRef
 from selfid.names import check_seat
 from selfid.plan import Plan, carry_out
-from selfid.roster import Roll, Row, Seat, take_roll
+from selfid.roster import Roll, Seat, take_roll
 from selfid.store import GONE
+from selfid.verdicts import Row, judge
 from selfid.world import World
 
 
@@ -54,8 +55,9 @@ class Repair(NamedTuple):
 
 def status(team: str | None = None, seat: str | None = None) -> Status:
     """A row for each seat that is recorded or labelled. It changes nothing."""
-    roll = take_roll(World(load()), None if seat is None else check_seat(seat))
-    rows = [r for r in roll.rows if seat in (None, r.seat) and (team is None or r.seat.startswith(f"{team}:"))]
+    world = World(load())
+    roll = take_roll(world, None if seat is None else check_seat(seat))
+    rows = [r for r in judge(roll, world) if seat in (None, r.seat) and (team is None or r.seat.startswith(f"{team}:"))]
     return Status(rows, [listing.complaint for listing in roll.unreachable])
 
 
@@ -82,22 +84,23 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
             raise
         if kept := store.set_aside():
             kept_aside.append(kept)
-    rolls: list[Roll] = []
+    rows: list[Row] = []
 
     def make_plan(world: World) -> Plan:
-        rolls.append(take_roll(world, only))
-        return _plan(world, rolls[-1], only)
+        roll = take_roll(world, only)
+        rows[:] = judge(roll, world)
+        return _plan(world, roll, rows, only)
 
     world = World(config)
     plan = make_plan(world) if dry_run else carry_out(make_plan, world, all_or_nothing=False)
-    rows = (row for row in rolls[-1].rows if only in (None, row.seat))
-    return Repair(plan.changes, [_unsettled(row) for row in rows if _is_unprovable(row)], kept_aside)
+    unprovable = (row for row in rows if only in (None, row.seat) and (row.verdict == "unreachable" or row.candidates))
+    return Repair(plan.changes, list(map(_unsettled, unprovable)), kept_aside)
 
 
-def _plan(world: World, roll: Roll, only: str | None) -> Plan:
+def _plan(world: World, roll: Roll, rows: list[Row], only: str | None) -> Plan:
     plan = Plan(world, "repair")
     sites = {seat.site.pane.ref: seat.name for seat in roll.seats if seat.site}
-    for seat, row in zip(roll.seats, roll.rows, strict=True):
+    for seat, row in zip(roll.seats, rows, strict=True):
         if only not in (None, seat.name) or row.verdict == "unreachable":
             continue
         if seat.site:
@@ -128,10 +131,6 @@ def _reseat(plan: Plan, seat: Seat, roll: Roll) -> None:
         if other.seat != seat.name and other.seat not in plan.records:
             plan.retire(other, GONE, "another pane has its pane's id")
     seating.settle(plan, seat.name, site, session, seat.evidence)
-
-
-def _is_unprovable(row: Row) -> bool:
-    return row.verdict == "unreachable" or bool(row.candidates)
 
 
 def _unsettled(row: Row) -> Unsettled:

@@ -1,33 +1,16 @@
-"""Every seat side by side: what is recorded, what is labelled, what is believed, and what is so."""
+"""Finds every seat that is recorded, labelled or resumed, and the pane where each is proven to be."""
 
 from collections import defaultdict
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from selfid import agents, placements, seating
+from selfid import agents, placements
 from selfid.facts import Listing, Pane
 from selfid.locate import shown
-from selfid.model import LOCAL, PaneRef, Session
+from selfid.model import PaneRef, Session
 from selfid.placements import Standing
 from selfid.seating import Site
 from selfid.store import Placement
 from selfid.world import World
-
-Verdict = Literal[
-    "ok", "stale", "mislabelled", "duplicate label", "wrong session", "gone", "unreachable", "unrecorded", "clash"
-]
-
-
-class Row(NamedTuple):
-    seat: str
-    verdict: Verdict
-    detail: str = ""
-    recorded: PaneRef | None = None
-    actual: PaneRef | None = None
-    label: str | None = None  # on the pane where the seat is, else where it is recorded
-    believed_session: str | None = None  # by the terminal
-    actual_session: str | None = None
-    candidates: tuple[PaneRef, ...] = ()
-    host: str = LOCAL
 
 
 class Seat(NamedTuple):
@@ -44,7 +27,6 @@ class Seat(NamedTuple):
 class Roll(NamedTuple):
     seats: list[Seat]
     sessions: dict[PaneRef, Session]  # what each pane's client really shows
-    rows: list[Row]
     unreachable: list[Listing]
 
 
@@ -73,9 +55,8 @@ def take_roll(world: World, asked: str | None = None) -> Roll:
     taken = {seat.site.pane.ref for seat in seats if seat.site}
     # A stranger's label on a seat's pane is that seat's trouble, not a seat of its own.
     seats = [s for s in seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
-    rows = [_judge(world, seat, sessions, taken) for seat in seats]
     unreachable = [listing for listing in world.listings() if listing.is_unreachable and listing.fault != "foreign"]
-    return Roll(seats, sessions, rows, unreachable)
+    return Roll(seats, sessions, unreachable)
 
 
 def sessions_shown(world: World, recorded: list[Placement]) -> dict[PaneRef, Session]:
@@ -128,62 +109,11 @@ def _find_sites(world: World, seats: list[Seat], resumed: dict[str, list[PaneRef
         panes = [pane for ref in resumed.get(seat.name, []) if (pane := world.pane(ref))]
         give(seat, panes, "the client there shows its session")
     for seat in unplaced:
-        standing_labels = _standing_labels(world, seat)
-        if all(world.listing(pane.ref.on).complete for pane in standing_labels):
-            give(seat, standing_labels, "it is the one free pane with its label")
+        panes = standing_labels(world, seat)
+        if all(world.listing(pane.ref.on).complete for pane in panes):
+            give(seat, panes, "it is the one free pane with its label")
     return [found.get(seat.name, seat) for seat in seats]
 
 
-def _standing_labels(world: World, seat: Seat) -> list[Pane]:
+def standing_labels(world: World, seat: Seat) -> list[Pane]:
     return [pane for pane in seat.labelled if not placements.left_its_label(seat.placement, pane, world)]
-
-
-def _judge(world: World, seat: Seat, sessions: dict[PaneRef, Session], taken: set[PaneRef]) -> Row:
-    recorded = seat.placement.pane if seat.placement else None
-    reachable = recorded and seat.standing and seat.standing.state != "unreachable"
-    pane = seat.site.pane if seat.site else world.pane(recorded) if recorded and reachable else None
-    session = sessions.get(seat.site.pane.ref) if seat.site else None
-    free = tuple(p.ref for p in _standing_labels(world, seat) if p.ref not in taken) if seat.site is None else ()
-    verdict, detail = _verdict(world, seat, seat.site, session) if seat.site else _verdict_without_site(seat, free)
-    return Row(
-        seat.name,
-        verdict,
-        detail,
-        recorded,
-        seat.site.pane.ref if seat.site else None,
-        (pane.label or None) if pane else None,
-        (pane.session or None) if pane else None,
-        session.id if session else None,
-        free if verdict == "duplicate label" else (),
-    )
-
-
-def _verdict_without_site(seat: Seat, free: tuple[PaneRef, ...]) -> tuple[Verdict, str]:
-    if seat.standing and seat.standing.state != "dead":
-        return "unreachable", seat.standing.why or "its processes cannot be seen from here"
-    if len(free) > 1:
-        return ("duplicate label", f"its label is on {', '.join(map(str, free))}, and nothing tells which is right")
-    if free:
-        return "unreachable", f"its label is on {free[0]}, but not every pane can be seen from here"
-    return "gone", seat.standing.why if seat.standing else ""
-
-
-def _verdict(world: World, seat: Seat, site: Site, session: Session | None) -> tuple[Verdict, str]:
-    pane, placement = site.pane, seat.placement
-    if placement is None:
-        return "unrecorded", seat.evidence
-    if placement.pane != pane.ref or (seat.standing and seat.standing.state == "dead"):
-        why = seat.standing and seat.standing.why
-        return "stale", f"{why}, and {seat.evidence}" if why else "its pane has a new id"
-    if pane.takes_label and not world.is_labelled(pane, seat.name):
-        return ("mislabelled", f"its pane is labelled {pane.label}" if pane.label else "its pane has lost its label")
-    if copies := [str(other.ref) for other in seat.labelled if other.ref != pane.ref and other.takes_label]:
-        return "duplicate label", f"its label is also on {', '.join(copies)}"
-    if pane.takes_label and not pane.label_in_step:
-        return "mislabelled", "a copy of its label on that pane is missing or differs"
-    reports = world.config.report and world.terminal(pane.ref.on).capabilities.reports_session
-    if session and reports and pane.session != session.id:
-        return ("wrong session", f"{pane.ref.terminal} believes {pane.session or 'it has none'}; it shows {session.id}")
-    if session and placement.session != session.id and seating.passes_to(placement, site):
-        return "wrong session", f"{placement.session or 'no session'} is recorded; it shows {session.id}"
-    return "ok", ""

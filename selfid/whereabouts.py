@@ -22,8 +22,9 @@ def whereabouts(seat: str, world: World) -> Answer:
         return Answer("unknown", "unreachable", seat=seat, hint=f"{seat} cannot be checked: {why}")
 
     from selfid.roster import take_roll
+    from selfid.verdicts import judge
 
-    row = next((row for row in take_roll(world, asked=seat).rows if row.seat == seat), None)
+    row = next((row for row in judge(take_roll(world, asked=seat), world) if row.seat == seat), None)
     if row and row.actual:
         return Answer("found", "unrecorded", row.actual, "label" if row.label == seat else "session", seat=seat)
     if row and row.candidates:

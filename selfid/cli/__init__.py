@@ -19,17 +19,11 @@ from selfid.errors import SelfidError
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
-# name: the function, and how many words it takes
-PLAIN_FORMS: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
-    "whoami": (seat.whoami, (0, 1)),
-    "claim": (seat.claim, (1,)),
-    "release": (seat.release, (0, 1)),
-    "where": (seat.where, (1,)),
-    "env": (seat.env, (0, 1)),
-}
+Call = Callable[[], int]
 
 
 def main() -> NoReturn:
+    gc.disable()  # a plain form ends before it could need a collection
     words = sys.argv[1:]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -51,29 +45,57 @@ def main() -> NoReturn:
     os._exit(code)  # tearing the interpreter down would add a tenth to the run
 
 
-def _plain_form(words: list[str]) -> Callable[[], int] | None:
-    gc.disable()  # a run this short ends before it could need a collection
+def _plain_form(words: list[str]) -> Call | None:
     name, *rest = words or [""]
-    if name == "hook":  # whatever follows: a usage error would block the agent
-        return partial(seat.hook, rest)
-    if name == "send":  # a message may begin with a dash
-        submit = len(rest) == 5 and "--submit" in (rest[0], rest[-1])
-        rest = (rest[1:] if rest[0] == "--submit" else rest[:-1]) if submit else rest
-        is_plain = len(rest) == 4 and not any(word.startswith("-") for word in rest[:3])
-        return partial(seat.send, *rest, submit=submit) if is_plain else None
-    if name == "exec" and "--" in rest:
-        before, command = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
-        names = [word for word in before if word != "--hook"]
-        if len(names) <= 1 and not any(word.startswith("-") for word in names):
-            return partial(seat.execute, command, *names, hook="--hook" in before)
-    if name == "env" and rest[:1] == ["--shell"] and rest[2:3] == ["--"] and len(rest) <= 4:  # as selfid_env runs it
-        return partial(seat.env, next(iter(rest[3:]), None), rest[1])
-    if name in PLAIN_FORMS:
-        function, counts = PLAIN_FORMS[name]
-        plain = [word for word in rest if word != "--json"]
-        if len(plain) in counts and not any(word.startswith("-") for word in plain):
-            return partial(function, *plain, as_json="--json" in rest)
+    return PLAIN_FORMS[name](rest) if name in PLAIN_FORMS else None
+
+
+def _has_no_option(words: list[str]) -> bool:
+    return not any(word.startswith("-") for word in words)
+
+
+def _names(command: Callable[..., int], counts: tuple[int, ...], words: list[str]) -> Call | None:
+    names = [word for word in words if word != "--json"]
+    return (
+        partial(command, *names, as_json="--json" in words) if len(names) in counts and _has_no_option(names) else None
+    )
+
+
+def _env(words: list[str]) -> Call | None:
+    match words:
+        case ["--shell", shell, "--", *names] if len(names) <= 1:  # as selfid_env runs it
+            return partial(seat.env, names[0] if names else None, shell)
+    return _names(seat.env, (0, 1), words)
+
+
+def _exec(words: list[str]) -> Call | None:
+    if "--" not in words:
+        return None
+    before, command = words[: words.index("--")], words[words.index("--") + 1 :]
+    names = [word for word in before if word != "--hook"]
+    is_plain = len(names) <= 1 and _has_no_option(names)
+    return partial(seat.execute, command, *names, hook="--hook" in before) if is_plain else None
+
+
+def _send(words: list[str]) -> Call | None:
+    """The message is taken by its place, so it may begin with a dash."""
+    match words:
+        case [team, sender, to, text] | ["--submit", team, sender, to, text] | [team, sender, to, text, "--submit"]:
+            if _has_no_option([team, sender, to]):
+                return partial(seat.send, team, sender, to, text, submit=len(words) == 5)
     return None
+
+
+PLAIN_FORMS: dict[str, Callable[[list[str]], Call | None]] = {
+    "whoami": partial(_names, seat.whoami, (0, 1)),
+    "claim": partial(_names, seat.claim, (1,)),
+    "release": partial(_names, seat.release, (0, 1)),
+    "where": partial(_names, seat.where, (1,)),
+    "env": _env,
+    "exec": _exec,
+    "send": _send,
+    "hook": lambda words: partial(seat.hook, words),  # whatever follows: a usage error would block the agent
+}
 
 
 def _full_form() -> int:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from selfid.doctor import Diagnosis
     from selfid.hosts.client import HostState
     from selfid.repairs import History, Status
-    from selfid.roster import Row
     from selfid.sessions import LiveSession, Sessions
+    from selfid.verdicts import Row
 
 GOOD, DOUBTFUL, BAD = "green", "yellow", "red"
 SHOWN_ID_LENGTH = 8  # the last characters: ids made at one time share their first

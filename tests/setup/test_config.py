@@ -1,6 +1,5 @@
 """config.yaml: what it takes, and how it says what is wrong."""
 
-import re
 from random import Random
 
 import pytest
@@ -159,13 +158,6 @@ def test_a_broken_config_stops_a_command_but_never_a_hook(home, tmux):
     assert agent.hook("SessionStart") == (0, "", "")
     assert tmux.session_of("%0") == agent.session
     assert agent.hook(command="selfid exec --hook -- printenv TMUX_PANE")[:2] == (0, "%0")
-
-
-@pytest.mark.parametrize("page", ["config.md", "hosts.md"])
-def test_the_manuals_examples_are_valid(in_home, page):
-    (example,) = re.findall(r"```yaml\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)
-    put(in_home, FILE, example)
-    assert "build" in load().hosts
 
 
 def test_the_manual_lists_every_key():

@@ -1,5 +1,7 @@
 """Reads the terminal title that a Codex client sets: items such as `⠋ Topic | project | 01a2d57d-…`."""
 
+from functools import lru_cache
+
 SEPARATOR = " | "
 CUT = "..."
 SHOWN_ID_LENGTH = 29
@@ -12,6 +14,7 @@ def _items(title: str) -> list[str]:
     return [" ".join(item.split()) for item in title.translate(_SPINNER).split(SEPARATOR) if item.strip()]
 
 
+@lru_cache(maxsize=4096)  # `status` reads every title once for each thread
 def thread_id_in(title: str | None) -> str | None:
     """As much of the thread's id as the title shows."""
     if title is None or title.count("-") < 4:
