@@ -4,7 +4,8 @@ Names are imported on first use, so that a command pays only for what it runs.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # type checkers take it for true, and `typing` is slow to import
 
 if TYPE_CHECKING:
     from selfid.claims import claim
