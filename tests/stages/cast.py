@@ -31,11 +31,9 @@ class Lookalike:
     def _start(self, *arguments):
         self._record = self.home.path / f"{self.session}.input"
         self._record.unlink(missing_ok=True)
-        pid_file = self.home.path / f"{uuid.uuid4()}.pid"
-        command = shlex.join([str(self.program), self.session, *map(str, arguments)])
-        self.stage.type(self.pane, f"sh -c 'echo $$ >{pid_file}; exec {command}'")
+        self.stage.type(self.pane, shlex.join([str(self.program), self.session, *map(str, arguments)]))
         eventually(self._record.exists, f"{self.name} in {self.pane}")
-        self.pid = int(pid_file.read_text())
+        self.pid = int(self._record.with_suffix(".pid").read_text())
 
     @property
     def typed(self):

@@ -17,6 +17,7 @@ from pathlib import Path
 
 def show_and_record_input(session):
     tty.setraw(0)
+    (Path.home() / f"{session}.pid").write_text(str(os.getpid()))
     with open(Path.home() / f"{session}.input", "ab", buffering=0) as record:
         while typed := os.read(0, 65536):
             record.write(typed)
