@@ -32,16 +32,22 @@ def spawn(seat: str, command: Sequence[str], server: str | None = None) -> Answe
     check_seat(seat)
     if not command:
         raise UsageError("there is nothing to run; put the command after `--`")
+    try:
+        folder = os.getcwd()
+    except FileNotFoundError:
+        raise SelfidError(
+            "the working directory has been removed; change to the one the command should run in"
+        ) from None
     program = shutil.which(command[0])
     if program is None:
         raise SelfidError(f"cannot run {command[0]}; check its path and its mode")
     world = World(load())
     beside = _first_pane_on(server, world) if server is not None else _own_pane(world)
     _check_free(seat, world)
-    order = {"program": os.path.abspath(program), "argv": list(command), "folder": os.getcwd()}
+    order = {"program": os.path.abspath(program), "argv": list(command), "folder": folder}
     # Under /tmp, since TMPDIR can be too long for a socket's path.
-    with tempfile.TemporaryDirectory(prefix="selfid-", dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as door:
-        address = os.path.join(folder, "gate")
+    with tempfile.TemporaryDirectory(prefix="selfid-", dir="/tmp") as scratch, socket.socket(socket.AF_UNIX) as door:
+        address = os.path.join(scratch, "gate")
         door.bind(address)
         door.listen()
         door.settimeout(START_SECONDS)

@@ -11,6 +11,7 @@ INTERRUPTED, BROKEN_PIPE = 130, 141
 
 def main() -> None:
     gc.disable()  # before the imports: a plain form ends before it could need a collection
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # a closed stdin reads as empty
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code = _run(sys.argv[1:])

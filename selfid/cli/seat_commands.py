@@ -78,7 +78,7 @@ def execute(command: list[str], seat: str | None = None, *, hook: bool = False) 
     from selfid.config import load_leniently
     from selfid.payloads import parse_payload, told_by
 
-    payload = sys.stdin.buffer.read() if sys.stdin else b""
+    payload = sys.stdin.buffer.read()
     config, problem = load_leniently()
     if problem:
         complain(problem)

@@ -107,7 +107,7 @@ def status(found: "Status") -> View:
     headings = ("seat", "recorded", "label", "session", "actual", "verdict")
     table = _with_hosts([row.host for row in found.seats], headings, rows, whole=("session", "verdict"))
     return [
-        table if rows else _text("no seats; `selfid claim TEAM:AGENT` in a pane makes one"),
+        table if rows else _text("no seats to show; `selfid claim TEAM:AGENT` in a pane makes one"),
         *servers.legend(),
         *map(_text, dict.fromkeys(_note(row) for row in found.seats if row.detail)),
         *(_text(line, DOUBTFUL) for line in found.unreachable),

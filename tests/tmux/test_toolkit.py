@@ -143,6 +143,18 @@ def test_an_empty_or_oversized_message_is_refused(home, bob, message):
     assert (outcome.code, outcome.err.count("\n"), bob.typed) == (2, 0, b"")
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("selfid send dev alice bob - <&-", "is empty"),
+        ("mkdir x; cd x; rmdir ../x; selfid spawn a:b -- cat", "removed"),
+    ],
+)
+def test_a_closed_stdin_or_a_removed_directory_gets_one_line(tmux, line, cause):
+    outcome = tmux.ask("%1", line)
+    assert (cause in outcome.err, outcome.err.count("\n"), tmux.live_panes()) == (True, 0, tmux.panes)
+
+
 def test_no_other_command_writes_to_a_panes_input(tmux, home, bob):
     seat = Codex(tmux, "%1")
     lines = ["whoami", "claim dev:alice", "where dev:bob", "env", "exec -- true", "status", "repair", "sessions"]
