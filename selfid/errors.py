@@ -62,3 +62,8 @@ class Refusal(SelfidError):
         self.answer = answer
         self.reason = answer.reason
         self.exit_code = EXIT_CODES[answer.status]
+
+
+def unforeseen(error: OSError) -> SelfidError:
+    """For a system error that nothing nearer to it has explained."""
+    return SelfidError(f"{error}; check the disk and the permissions there")

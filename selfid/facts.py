@@ -46,6 +46,11 @@ class Listing(NamedTuple):
         """A server may be there, and gave no answer."""
         return self.fault is not None and not self.is_absent
 
+    @property
+    def may_hide_seats(self) -> bool:
+        """Unreachable, and not another user's."""
+        return self.is_unreachable and self.fault != "foreign"
+
 
 class Trace(NamedTuple):
     """Where the caller's ancestry leads."""

@@ -87,10 +87,7 @@ def _leave_ticket(agent: str, env: Env, identity: Identity, world: World) -> str
 
 
 def _keep_records(identity: Identity, session: Session, world: World) -> Plan:
-    assert identity.answer.pane
-    site = Site.of(world, identity.answer.pane, identity.client)
-    if identity.answer.reason != "ancestry":
-        site = site._replace(client=world.client_in(site.pane))
+    site = Site.of_caller(world, identity.answer, identity.client)
 
     def make_plan(world: World) -> Plan:
         plan, here = Plan(world, "hook"), site.in_(world)

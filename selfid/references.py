@@ -36,7 +36,7 @@ def find_pane(text: str, world: World) -> Pane:
         listings = [listing for listing in world.listings() if listing.server.terminal == wanted.terminal]
     fits = []
     for listing in listings:
-        if listing.fault and (wanted.server or (listing.is_unreachable and listing.fault != "foreign")):
+        if listing.fault and (wanted.server or listing.may_hide_seats):
             raise TerminalError(listing.fault, listing.complaint)
         if not listing.fault:
             current = world.terminal(listing.server).current_id(wanted.id)

@@ -99,7 +99,7 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
 
 def _plan(world: World, roll: Roll, rows: list[Row], only: str | None) -> Plan:
     plan = Plan(world, "repair")
-    sites = {seat.site.pane.ref: seat.name for seat in roll.seats if seat.site}
+    seated = {seat.site.pane.ref for seat in roll.seats if seat.site}
     for seat, row in zip(roll.seats, rows, strict=True):
         if only not in (None, seat.name) or row.verdict == "unreachable":
             continue
@@ -115,7 +115,7 @@ def _plan(world: World, roll: Roll, rows: list[Row], only: str | None) -> Plan:
                 if world.client_in(pane) is None:
                     plan.unreport(pane, seat.name, "no agent is there")
     for ref, session in roll.sessions.items():
-        if only is None and ref not in sites and (seatless := world.pane(ref)):
+        if only is None and ref not in seated and (seatless := world.pane(ref)):
             plan.report(seatless, session, None, "the client there shows this session")
     return plan
 

@@ -21,7 +21,7 @@ def decide(facts: Facts) -> Answer:
     if winner is None:
         return _refusal(facts, tuple(findings))
     pane = winner.panes[0]
-    confirmed = facts.trace.pane == pane or (facts.witness is not None and facts.witness.panes == (pane,))
+    confirmed = facts.witness is not None and facts.witness.panes == (pane,)
     reason = "ancestry" if facts.trace.pane else "session_shown" if confirmed else LABEL_ONLY
     return Answer(
         "found",
@@ -92,7 +92,7 @@ def _label_dispute(facts: Facts, pane: PaneRef) -> tuple[str, tuple[PaneRef, ...
         return "the label and the session point to different panes", shown
     if facts.placed and facts.placed.pane != pane:
         return "the label and the seat's live placement are on different panes", (facts.placed.pane,)
-    if facts.session_placed not in (None, pane) and facts.session_placed:
+    if facts.session_placed and facts.session_placed != pane:
         return "the caller's session is recorded for a seat in another pane", (facts.session_placed,)
     return None
 

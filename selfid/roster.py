@@ -55,7 +55,7 @@ def take_roll(world: World, asked: str | None = None) -> Roll:
     taken = {seat.site.pane.ref for seat in seats if seat.site}
     # A stranger's label on a seat's pane is that seat's trouble, not a seat of its own.
     seats = [s for s in seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
-    unreachable = [listing for listing in world.listings() if listing.is_unreachable and listing.fault != "foreign"]
+    unreachable = [listing for listing in world.listings() if listing.may_hide_seats]
     return Roll(seats, sessions, unreachable)
 
 

@@ -6,7 +6,7 @@ from selfid import placements
 from selfid.ancestry import Client
 from selfid.errors import Conflict, TerminalError
 from selfid.facts import Pane, ProcessId
-from selfid.model import PaneRef, Session
+from selfid.model import Answer, PaneRef, Session
 from selfid.plan import Plan
 from selfid.processes import Process
 from selfid.store import FORCED, GONE, Placement
@@ -31,6 +31,13 @@ class Site(NamedTuple):
             raise TerminalError("pane_unseen", world.listing(ref.on).complaint or cause)
         return cls(pane, root, client)
 
+    @classmethod
+    def of_caller(cls, world: World, answer: Answer, client: Client | None) -> "Site":
+        """Where the ancestry did not reach the pane, its agent is looked for from outside."""
+        assert answer.pane
+        site = cls.of(world, answer.pane, client)
+        return site if answer.reason == "ancestry" else site._replace(client=world.client_in(site.pane))
+
     def in_(self, world: World) -> "Site":
         """The same site at a later moment; it fails if the pane has since changed hands."""
         site = Site.of(world, self.pane.ref, self.client)
@@ -43,9 +50,9 @@ def guard(plan: Plan, seat: str, site: Site, force: bool) -> None:
     """Raise Conflict, or plan the removal of what is in the way."""
     world, here = plan.world, site.pane.ref
     for rival in world.store.at(here, site.root.pid):
-        state, why, pane = placements.standing(rival, world)
         if rival.seat == seat:
             continue
+        state, why, pane = placements.standing(rival, world)
         if state == "dead":
             plan.retire(rival, GONE, why)
         elif pane and pane.ref != here:

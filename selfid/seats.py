@@ -17,12 +17,9 @@ from selfid.world import World
 
 def take_pane(seat: str, answer: Answer, world: World, client: Client | None, force: bool) -> Answer:
     """Guard, then write the label, the placement and the report for the pane that an answer found."""
-    assert answer.pane
-    site = Site.of(world, answer.pane, client)
+    site = Site.of_caller(world, answer, client)
     if not answer.owner:
         return _claim_as_guest(answer, seat, site, world)
-    if answer.reason != "ancestry":
-        site = site._replace(client=world.client_in(site.pane))
     label_only = answer.reason == LABEL_ONLY
 
     def make_plan(world: World) -> Plan:

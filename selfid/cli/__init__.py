@@ -24,7 +24,7 @@ def main() -> None:
 def _run(words: list[str]) -> int:
     from selfid.cli.output import fail
     from selfid.cli.plain_forms import call_for
-    from selfid.errors import SelfidError
+    from selfid.errors import SelfidError, unforeseen
 
     try:
         code = (call_for(words) or _full_form)()
@@ -37,7 +37,7 @@ def _run(words: list[str]) -> int:
     except BrokenPipeError:
         return BROKEN_PIPE
     except OSError as error:
-        return fail(SelfidError(f"{error}; check the disk and the permissions there"), as_json=False)
+        return fail(unforeseen(error), as_json=False)
     return code
 
 

@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 
 from selfid import spawning
 from selfid.cli import tables
-from selfid.cli.output import complain, conclude, describe, say, say_json
+from selfid.cli.output import conclude, describe, name_the_missing, say, say_json
 from selfid.config import Host, load
 from selfid.errors import NEEDS_REPAIR, SelfidError, UsageError
 from selfid.hosts import fleet, merge, serve
 from selfid.hosts.client import HostState, Reply, ask, host_named
 from selfid.hosts.protocol import MAX_REQUEST_BYTES
-from selfid.model import LOCAL, Answer, MissingHost
+from selfid.model import LOCAL, Answer
 from selfid.names import check_seat
 from selfid.repairs import History, Repair, Status
 from selfid.sessions import Sessions
@@ -73,11 +73,6 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         return
     with tables.console(stderr=True).status("") as spinner:
         yield lambda done, total: spinner.update(f"{done} of {total} hosts have answered")
-
-
-def _name_the_missing(missing: Sequence[MissingHost]) -> None:
-    for host in missing:
-        complain(f"missing {host.detail}")
 
 
 def where(seat: str, scope: Scope, as_json: bool) -> int:
@@ -144,7 +139,7 @@ def repair(seat: str | None, dry_run: bool, scope: Scope, as_json: bool) -> int:
             say(f"left {left.seat} alone: {left.why}; to settle it: {left.command}{host}")
         if not done.changes and not done.unsettled:
             say("nothing to repair")
-    _name_the_missing(done.missing_hosts)
+    name_the_missing(done.missing_hosts)
     is_unfinished = done.unsettled or done.missing_hosts or any(change.failure for change in done.changes)
     return NEEDS_REPAIR if is_unfinished else 0
 
@@ -152,7 +147,7 @@ def repair(seat: str | None, dry_run: bool, scope: Scope, as_json: bool) -> int:
 def sessions(scope: Scope, as_json: bool) -> int:
     found = _call(scope, Sessions, "sessions", merge.sessions)
     say_json(found) if as_json else tables.show(tables.sessions(found))
-    _name_the_missing(found.missing_hosts)
+    name_the_missing(found.missing_hosts)
     return 0
 
 

@@ -3,7 +3,7 @@
 import sys
 
 from selfid.errors import EXIT_CODES, Refusal, SelfidError
-from selfid.model import Answer, Change
+from selfid.model import Answer, Change, MissingHost
 from selfid.names import printable
 
 
@@ -40,11 +40,15 @@ def conclude(answer: Answer, as_json: bool) -> int:
         say_json(answer)
     elif answer.pane:
         say(answer.pane.ref)
-    for missing in answer.missing_hosts:
-        complain(f"missing {missing.detail}")
+    name_the_missing(answer.missing_hosts)
     if answer.hint:
         complain(answer.hint)
     return EXIT_CODES[answer.status]
+
+
+def name_the_missing(hosts: tuple[MissingHost, ...]) -> None:
+    for host in hosts:
+        complain(f"missing {host.detail}")
 
 
 def describe(change: Change) -> str:

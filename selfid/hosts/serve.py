@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 from selfid import delivery, repairs, seats, sessions, spawning, whereabouts
-from selfid.errors import Refusal, SelfidError, UsageError
+from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
 from selfid.hosts.protocol import MARK, SPOKEN, Failure, Greeting, Range
 from selfid.version import __version__
 from selfid.wire import plain, typed
@@ -29,11 +29,14 @@ def reply_to(request: bytes) -> bytes:
         if call := _understood(request):
             result = call()
     except SelfidError as error:
-        answer = error.answer if isinstance(error, Refusal) else None
-        greeting = greeting._replace(failure=Failure(error.reason, str(error), error.exit_code, answer))
+        greeting = greeting._replace(failure=_failure(error))
     except OSError as error:
-        greeting = greeting._replace(failure=Failure("failed", f"{error}; check the disk and the permissions there", 1))
+        greeting = greeting._replace(failure=_failure(unforeseen(error)))
     return b"\n" + MARK + json.dumps({**plain(greeting), "result": plain(result)}).encode() + b"\n"
+
+
+def _failure(error: SelfidError) -> Failure:
+    return Failure(error.reason, str(error), error.exit_code, error.answer if isinstance(error, Refusal) else None)
 
 
 def _understood(request: bytes) -> Callable[[], object] | None:
