@@ -8,15 +8,15 @@ from importlib import import_module
 TYPE_CHECKING = False  # type checkers take it for true, and `typing` is slow to import
 
 if TYPE_CHECKING:
-    from selfid.claims import claim
+    from selfid.commands.claim import claim
+    from selfid.commands.label import label, release
+    from selfid.commands.repair import repair, status
+    from selfid.commands.spawn import spawn
+    from selfid.commands.where import where
     from selfid.errors import Conflict, SelfidError
-    from selfid.identify import whoami
     from selfid.model import Answer, Change, Evidence, PaneRef, Report, Session
-    from selfid.repairs import repair, status
-    from selfid.seats import label, release
-    from selfid.spawning import spawn
+    from selfid.observe.caller import whoami
     from selfid.version import __version__
-    from selfid.whereabouts import where
 
 __all__ = [
     "Answer", "Change", "Conflict", "Evidence", "PaneRef", "Report", "SelfidError", "Session", "__version__",
@@ -24,15 +24,15 @@ __all__ = [
 ]  # fmt: skip
 
 _MODULES = {
-    "claims": ("claim",),
+    "commands.claim": ("claim",),
     "errors": ("Conflict", "SelfidError"),
-    "identify": ("whoami",),
+    "observe.caller": ("whoami",),
     "model": ("Answer", "Change", "Evidence", "PaneRef", "Report", "Session"),
-    "repairs": ("repair", "status"),
-    "seats": ("label", "release"),
-    "spawning": ("spawn",),
+    "commands.repair": ("repair", "status"),
+    "commands.label": ("label", "release"),
+    "commands.spawn": ("spawn",),
     "version": ("__version__",),
-    "whereabouts": ("where",),
+    "commands.where": ("where",),
 }
 
 if not TYPE_CHECKING:  # else a type checker would accept any name

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from selfid.agents.base import Agent
-    from selfid.processes import Process
+    from selfid.system.processes import Process
 
 
 class Row(NamedTuple):

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from selfid.facts import Witness
+from selfid.decision.facts import Witness
 from selfid.model import Env
-from selfid.processes import Process
+from selfid.system.processes import Process
 
 if TYPE_CHECKING:
-    from selfid.settings import Setting
-    from selfid.world import World
+    from selfid.agents.edits import Setting
+    from selfid.observe.snapshot import World
 
 # A client holds a conversation, with a screen or headless. A host runs commands for clients elsewhere.
 # A background process runs sessions that no pane owns.

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from selfid.agents import is_named_claude
 from selfid.agents.base import Agent, Role
-from selfid.facts import Witness
+from selfid.decision.facts import Witness
 from selfid.model import Env
 from selfid.names import is_session_id
-from selfid.processes import Process
+from selfid.system.processes import Process
 
 if TYPE_CHECKING:
-    from selfid.settings import Setting
-    from selfid.world import World
+    from selfid.agents.edits import Setting
+    from selfid.observe.snapshot import World
 
 BACKGROUND_FLAGS = {"--bg-pty-host", "--bg-spare"}
 HOLDS_NO_SESSION = {"agents", "attach", "auth", "daemon", "doctor", "install", "mcp", "plugin", "update"}
@@ -66,7 +66,7 @@ class Claude(Agent):
         return Witness("no Claude Code client in a pane holds that session")
 
     def settings(self) -> "list[Setting]":
-        from selfid.settings import Hooks
+        from selfid.agents.edits import Hooks
 
         return [Hooks(os.path.join(_folder(os.environ), "settings.json"), self.name)]
 

@@ -9,7 +9,7 @@ from selfid.cli import operator_commands as operator
 from selfid.cli import seat_commands as own
 from selfid.cli import setup_commands as setup
 from selfid.errors import UsageError
-from selfid.hosts import protocol
+from selfid.remote import protocol
 from selfid.version import __version__
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,18 +7,18 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from selfid import spawning
 from selfid.cli import tables
 from selfid.cli.output import conclude, describe, name_the_missing, say, say_json
+from selfid.commands import spawn as spawning
+from selfid.commands.repair import History, Repair, Status
+from selfid.commands.sessions import Sessions
 from selfid.config import Host, load
 from selfid.errors import NEEDS_REPAIR, SelfidError, UsageError
-from selfid.hosts import fleet, merge, serve
-from selfid.hosts.client import HostState, Reply, ask, host_named
-from selfid.hosts.protocol import MAX_REQUEST_BYTES
 from selfid.model import LOCAL, Answer
 from selfid.names import check_seat
-from selfid.repairs import History, Repair, Status
-from selfid.sessions import Sessions
+from selfid.remote import fleet, merge, serve
+from selfid.remote.client import HostState, Reply, ask, host_named
+from selfid.remote.protocol import MAX_REQUEST_BYTES
 from selfid.version import __version__
 
 T = TypeVar("T")

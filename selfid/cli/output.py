@@ -19,7 +19,7 @@ def complain(line: str) -> None:
 def say_json(value: object) -> None:
     import json
 
-    from selfid.wire import document
+    from selfid.serialize import document
 
     print(json.dumps(document(value)))
 

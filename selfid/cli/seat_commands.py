@@ -4,14 +4,14 @@ import sys
 
 from selfid.cli.output import complain, conclude, describe, say, say_json
 from selfid.errors import SelfidError, UsageError
-from selfid.identify import identify, told_session
 from selfid.model import Answer
 from selfid.names import check_seat
+from selfid.observe.caller import identify, told_session
 
 
 def whoami(seat: str | None = None, session: str | None = None, explain: bool = False, as_json: bool = False) -> int:
     if as_json:
-        from selfid.identify import whoami as with_seat
+        from selfid.observe.caller import whoami as with_seat
 
         return conclude(with_seat(seat, session), as_json)
     answer = identify(seat, told_session(session)).answer
@@ -22,7 +22,7 @@ def whoami(seat: str | None = None, session: str | None = None, explain: bool = 
 
 
 def claim(seat: str, force: bool = False, as_json: bool = False) -> int:
-    from selfid.claims import claim
+    from selfid.commands.claim import claim
 
     return conclude(_noting_failures(claim(seat, force)), as_json)
 
@@ -35,7 +35,7 @@ def _noting_failures(answer: Answer) -> Answer:
 
 
 def release(seat: str | None = None, as_json: bool = False) -> int:
-    from selfid.seats import release
+    from selfid.commands.label import release
 
     changes = release(seat)
     if as_json:
@@ -46,20 +46,20 @@ def release(seat: str | None = None, as_json: bool = False) -> int:
 
 
 def where(seat: str, as_json: bool = False) -> int:
-    from selfid.whereabouts import where
+    from selfid.commands.where import where
 
     return conclude(where(seat), as_json)
 
 
 def env(seat: str | None = None, shell: str | None = None, as_json: bool = False) -> int:
-    from selfid.environment import corrections
+    from selfid.commands.env import corrections
 
     identity = identify(seat)
     changes = corrections(identity)
     if as_json:
         say_json({"status": identity.answer.status, "pane": identity.answer.pane, "variables": changes})
     else:
-        from selfid.shells import assignments
+        from selfid.commands.init import assignments
 
         print(assignments(changes, shell), end="")
     if identity.answer.hint:
@@ -68,15 +68,15 @@ def env(seat: str | None = None, shell: str | None = None, as_json: bool = False
 
 
 def execute(command: list[str], seat: str | None = None, *, hook: bool = False) -> int:
-    from selfid.environment import become, corrected
+    from selfid.commands.env import become, corrected
 
     if not command:
         raise UsageError("there is nothing to run; put the command after `--`")
     if not hook:
         become(command, corrected(identify(seat)))
 
+    from selfid.agents.payloads import parse_payload, told_by
     from selfid.config import load_leniently
-    from selfid.payloads import parse_payload, told_by
 
     payload = sys.stdin.buffer.read()
     config, problem = load_leniently()
@@ -90,7 +90,7 @@ def hook(words: list[str]) -> int:
         complain("usage: selfid hook claude|codex, with the agent's payload on stdin; `selfid install` sets that up")
         return 0
 
-    from selfid.hook import run
+    from selfid.commands.hook import run
 
     run(words[0])
     return 0
@@ -106,9 +106,9 @@ def send(
     host: str | None = None,
     as_json: bool = False,
 ) -> int:
-    from selfid.claims import claim_as
+    from selfid.commands.claim import claim_as
+    from selfid.commands.messages import check_message, read_message
     from selfid.config import load
-    from selfid.messages import check_message, read_message
 
     own_seat, their_seat = check_seat(f"{team}:{sender}"), check_seat(f"{team}:{recipient}")
     text = check_message(read_message(sys.stdin.buffer) if message == "-" else message)
@@ -121,16 +121,16 @@ def send(
     if refusal:
         complain(f"warning: {own_seat} was not claimed: {refusal}")
     if config.sender and host is None:
-        from selfid.environment import become, corrected
+        from selfid.commands.env import become, corrected
 
         become([*config.sender, team, sender, recipient, text], corrected(identity))
 
-    from selfid.delivery import Delivery, deliver
+    from selfid.commands.send import Delivery, deliver
 
     if host is None:
         delivery = deliver(own_seat, their_seat, text, submit)
     else:
-        from selfid.hosts.client import ask, host_named
+        from selfid.remote.client import ask, host_named
 
         arguments = {"sender": own_seat, "recipient": their_seat, "message": text, "submit": submit}
         delivery = ask(host_named(host, config), Delivery, "send", arguments).unwrap()

@@ -1,13 +1,14 @@
 """What the set-up commands do once parsed."""
 
-from selfid import agents, shells
+from selfid import agents
 from selfid.cli import tables
 from selfid.cli.output import say, say_json
+from selfid.commands import init as shells
 from selfid.errors import NEEDS_REPAIR
 
 
 def install(agent: str, remove: bool, dry_run: bool, as_json: bool) -> int:
-    from selfid.installation import install
+    from selfid.commands.install import install
 
     edits = install(agent, remove, dry_run)
     hint = None if remove or dry_run else agents.driver(agent).after_install
@@ -42,7 +43,7 @@ def init(shell: str | None, folder: bool) -> int:
 
 
 def doctor(as_json: bool) -> int:
-    from selfid.doctor import diagnose
+    from selfid.commands.doctor import diagnose
 
     diagnosis = diagnose()
     say_json(diagnosis) if as_json else tables.show(tables.doctor(diagnosis))
@@ -50,7 +51,7 @@ def doctor(as_json: bool) -> int:
 
 
 def demo(as_json: bool) -> int:
-    from selfid.demo import run
+    from selfid.commands.demo import run
 
     outcomes = run()
     say_json({"seats": outcomes}) if as_json else tables.show(tables.demo(outcomes))

@@ -14,12 +14,12 @@ from selfid.model import LOCAL, PaneRef
 from selfid.names import printable
 
 if TYPE_CHECKING:
-    from selfid.demo import Outcome
-    from selfid.doctor import Diagnosis
-    from selfid.hosts.client import HostState
-    from selfid.repairs import History, Status
-    from selfid.sessions import LiveSession, Sessions
-    from selfid.verdicts import Row
+    from selfid.commands.demo import Outcome
+    from selfid.commands.doctor import Diagnosis
+    from selfid.commands.repair import History, Status
+    from selfid.commands.sessions import LiveSession, Sessions
+    from selfid.remote.client import HostState
+    from selfid.seats.verdicts import Row
 
 GOOD, DOUBTFUL, BAD = "green", "yellow", "red"
 SHOWN_ID_LENGTH = 8  # the last characters: ids made at one time share their first
@@ -182,7 +182,7 @@ def hosts(states: Sequence["HostState"]) -> View:
 
 
 def doctor(diagnosis: "Diagnosis") -> View:
-    from selfid.doctor import CAPABILITY_HEADINGS, capability_row
+    from selfid.commands.doctor import CAPABILITY_HEADINGS, capability_row
 
     styles = {"ok": GOOD, "advice": DOUBTFUL, "problem": BAD}
     lines = (_text(f"{c.level:<8}", styles[c.level]) + _text(f"{c.topic}: {c.detail}") for c in diagnosis.checks)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selfid.errors import ConfigError
 from selfid.model import Server
-from selfid.paths import config_file
+from selfid.system.files import config_file
 
 
 class Host(NamedTuple):

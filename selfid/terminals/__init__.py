@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfid.paths import xdg_folder
+from selfid.system.files import xdg_folder
 
 if TYPE_CHECKING:
     from selfid.terminals.base import Terminal

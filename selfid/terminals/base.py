@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
 from selfid.config import Config
+from selfid.decision.facts import Listing, Pane
 from selfid.errors import Unsupported
-from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef, Server, Session
 from selfid.names import is_seat
-from selfid.processes import Process, ProcessTable
+from selfid.system.processes import Process, ProcessTable
 from selfid.terminals import TERMINALS, driver
 
 

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
-from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef, Session
-from selfid.paths import xdg_folder
-from selfid.processes import Process
+from selfid.system.files import xdg_folder
+from selfid.system.processes import Process
 from selfid.terminals import calls
 from selfid.terminals.base import Capabilities, Terminal
 from selfid.terminals.calls import text_of

@@ -6,9 +6,9 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from selfid.facts import Listing, Pane
+from selfid.decision.facts import Listing, Pane
 from selfid.model import Env, PaneRef
-from selfid.processes import Process
+from selfid.system.processes import Process
 from selfid.terminals import calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
 

@@ -13,10 +13,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
-from selfid.facts import Listing, Pane
 from selfid.model import LOCAL, Env, PaneRef
-from selfid.processes import Process
+from selfid.system.processes import Process
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
 from selfid.terminals.calls import text_of

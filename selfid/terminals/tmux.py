@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
-from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef, Session
-from selfid.processes import Process
+from selfid.system.processes import Process
 from selfid.terminals import calls
 from selfid.terminals.base import Capabilities, Terminal
 

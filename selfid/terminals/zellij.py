@@ -13,11 +13,11 @@ from functools import cached_property
 from glob import escape, glob
 from itertools import pairwise
 
+from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError, Unsupported
-from selfid.facts import Listing, Pane
 from selfid.model import Env, PaneRef
-from selfid.paths import is_foreign
-from selfid.processes import Process
+from selfid.system.files import is_foreign
+from selfid.system.processes import Process
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
 

@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from selfid import tickets
 from selfid.errors import StoreError
 from selfid.model import Answer, PaneRef
-from selfid.store import Store
+from selfid.observe import tickets
+from selfid.store.records import Store
 from tests.faults.state import assert_fails_in_one_line, state_folder, store_file
 from tests.stages.tmux import TmuxStage
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from selfid.paths import only_writer
+from selfid.system.files import only_writer
 from tests.faults.state import recorded, seating, state_folder, store_file
 from tests.stages.base import eventually
 from tests.stages.cast import Claude

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from selfid import database, store
+from selfid.decision.facts import ProcessId
 from selfid.errors import DamagedStore, StoreError
-from selfid.facts import ProcessId
 from selfid.model import PaneRef, Server
-from selfid.store import Placement, Store
+from selfid.store import database
+from selfid.store import records as store
+from selfid.store.records import Placement, Store
 from tests.faults.state import assert_fails_in_one_line, seating, sql, state_folder, store_file
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/store-format-1.db"

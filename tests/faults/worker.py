@@ -6,7 +6,7 @@ import sys
 import traceback
 
 import selfid
-from selfid.wire import plain
+from selfid.serialize import plain
 
 
 def result_of(name, *arguments):

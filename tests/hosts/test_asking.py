@@ -10,8 +10,8 @@ import pytest
 
 from selfid.config import Host
 from selfid.errors import SelfidError
-from selfid.hosts.client import HostState, Reply
-from selfid.hosts.fleet import AT_ONCE, MAX_BACKOFF_SECONDS, Watch, ask_all
+from selfid.remote.client import HostState, Reply
+from selfid.remote.fleet import AT_ONCE, MAX_BACKOFF_SECONDS, Watch, ask_all
 from tests.stages.base import eventually, is_running
 
 STATE = HostState("ssh:a", "a", "ok")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from selfid.hosts.protocol import MAX_REPLY_BYTES
+from selfid.remote.protocol import MAX_REPLY_BYTES
 
 NASTY = "\x1b]0;title\x07\x9b2J\r\n\u202e\ud800[bold red]x[/nothing]"
 PANE = {"terminal": NASTY, "server": NASTY, "id": NASTY, "host": "local"}

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from selfid.agents.codex import DEFAULT_TITLE
+from selfid.commands.install import install, is_installed, settings_of
 from selfid.errors import SelfidError
-from selfid.installation import install, is_installed, settings_of
 from tests.setup.samples import FILES, JSON, SETTINGS, THEIR_HOOK, TOML, damaged, put
 
 CLAUDE, CODEX = ".claude/settings.json", ".codex/config.toml"

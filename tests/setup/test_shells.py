@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from selfid.shells import assignments
+from selfid.commands.init import assignments
 from tests.stages.base import PROJECT, eventually
 from tests.stages.cast import Claude
 

@@ -9,7 +9,7 @@ import pytest
 from selfid import terminals
 from selfid.config import Config
 from selfid.errors import SelfidError
-from selfid.processes import ProcessTable
+from selfid.system.processes import ProcessTable
 from tests.stages.base import eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.zellij import ZellijStage

@@ -14,7 +14,7 @@ from selfid import terminals
 from selfid.config import Config
 from selfid.errors import TerminalError, Unsupported
 from selfid.model import Session
-from selfid.processes import ProcessTable
+from selfid.system.processes import ProcessTable
 from selfid.terminals import calls
 
 ROUNDS = 1000

@@ -1,5 +1,5 @@
 from selfid import terminals
-from selfid.doctor import CAPABILITY_HEADINGS, capability_row
+from selfid.commands.doctor import CAPABILITY_HEADINGS, capability_row
 from tests.stages.base import PROJECT
 
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from selfid.processes.ttys import groups_from_proc, groups_from_ps
+from selfid.system.ttys import groups_from_proc, groups_from_ps
 from tests.stages.cast import Codex
 
 DENYING = """

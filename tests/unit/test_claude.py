@@ -8,7 +8,7 @@ import pytest
 
 from selfid.agents import AGENTS
 from selfid.agents.claude import MAX_ROW_BYTES, Claude, registry_row
-from selfid.facts import ProcessId
+from selfid.decision.facts import ProcessId
 
 PID, STARTED_SECONDS, CREATED = 46, 286, 1_800_000_000.0
 TICKS = STARTED_SECONDS * os.sysconf("SC_CLK_TCK")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pytest
 
-from selfid.facts import Facts, Listing, Nominee, Trace, Witness
+from selfid.decision.facts import Facts, Listing, Nominee, Trace, Witness
+from selfid.decision.routes import decide
 from selfid.model import PaneRef, Server
-from selfid.resolve import decide
 
 A, B, C, D = PANES = [PaneRef("tmux", "/run/example.sock", f"%{number}") for number in range(4)]
 SEAT, RIVAL = "dev:alice", "dev:bob"
@@ -226,11 +226,17 @@ def test_the_decision_is_never_wrong_in_random_worlds():
 
 def test_the_decision_imports_nothing_that_does_io():
     probe = (
-        "import sys, collections.abc, importlib, typing; before = set(sys.modules); import selfid.resolve;"
+        "import sys, collections.abc, importlib, typing; before = set(sys.modules); import selfid.decision.routes;"
         "print(*sorted(set(sys.modules) - before));"
-        "print(*[name for module in (selfid.resolve, selfid.facts, selfid.model)"
+        "print(*[name for module in (selfid.decision.routes, selfid.decision.facts, selfid.model)"
         " for name, value in vars(module).items() if isinstance(value, type(sys))])"
     )
     loaded, whole_modules = subprocess.check_output([sys.executable, "-c", probe], text=True).splitlines()
-    assert loaded.split() == ["selfid", "selfid.facts", "selfid.model", "selfid.resolve"]
+    assert loaded.split() == [
+        "selfid",
+        "selfid.decision",
+        "selfid.decision.facts",
+        "selfid.decision.routes",
+        "selfid.model",
+    ]
     assert whole_modules == ""  # such as os, which the interpreter had loaded already

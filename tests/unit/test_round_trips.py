@@ -9,16 +9,16 @@ from typing import Literal, Union, get_args, get_origin
 
 import pytest
 
-from selfid import references, tickets
+from selfid.agents.payloads import parse_payload, told_by
+from selfid.commands.repair import History, Repair, Status
+from selfid.decision.facts import ProcessId
 from selfid.errors import UsageError
-from selfid.facts import ProcessId
 from selfid.model import Answer, PaneRef
 from selfid.names import check_seat, is_seat, is_session_id, printable
-from selfid.payloads import parse_payload, told_by
-from selfid.repairs import History, Repair, Status
-from selfid.store import Placement, Store
-from selfid.tickets import Ticket
-from selfid.wire import document, typed
+from selfid.observe import references, tickets
+from selfid.observe.tickets import Ticket
+from selfid.serialize import document, typed
+from selfid.store.records import Placement, Store
 
 PIECES = [*"ab19 :;|$%#{}\\'\"-,./~*?[]=é太郎🙂\u2028", "#{pane_id}", "%3", "w1:p2", "tmux:", "--"]
 CONTROLS = ["\0", "\t", "\n", "\r", "\x1b", "\x7f", "\x85", "\x9b", "\udcff"]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from selfid.agents.base import Agent, Role
 from selfid.agents.codex.titles import thread_id_in
-from selfid.facts import Pane, Witness
+from selfid.decision.facts import Pane, Witness
 from selfid.model import Env
-from selfid.processes import Process
+from selfid.system.processes import Process
 
 if TYPE_CHECKING:
-    from selfid.settings import Setting
-    from selfid.world import World
+    from selfid.agents.edits import Setting
+    from selfid.observe.snapshot import World
 
 TAKES_A_VALUE = {
     *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-C", "--cd", "-i", "--image"),
@@ -94,7 +94,7 @@ class Codex(Agent):
         return loaded_threads(world, self._hosts(world))
 
     def settings(self) -> "list[Setting]":
-        from selfid.settings import Hooks, ListItem
+        from selfid.agents.edits import Hooks, ListItem
 
         folder = home_folder(os.environ)
         return [

@@ -13,8 +13,8 @@ import websocket
 
 from selfid.agents.codex import home_folder
 from selfid.agents.codex.sightings import Thread
-from selfid.paths import is_foreign
-from selfid.processes import Process
+from selfid.system.files import is_foreign
+from selfid.system.processes import Process
 from selfid.version import __version__
 
 # The server puts a client's name into the headers of the user's later model requests. This name, under

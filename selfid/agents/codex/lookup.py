@@ -8,10 +8,10 @@ from selfid.agents.codex import Codex, has_screen_client
 from selfid.agents.codex.daemon import Daemon, NoAnswer, address_of, may_be_client
 from selfid.agents.codex.sightings import Thread, View, sight
 from selfid.agents.codex.titles import shows_name
-from selfid.facts import Pane, Witness
+from selfid.decision.facts import Pane, Witness
 from selfid.model import PaneRef
-from selfid.processes import Process
-from selfid.world import World
+from selfid.observe.snapshot import World
+from selfid.system.processes import Process
 
 
 def ask_hosts(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from selfid.agents.codex.titles import is_busy, shows_name
-from selfid.facts import Witness
+from selfid.decision.facts import Witness
 from selfid.model import PaneRef
 
 

@@ -1,0 +1,9 @@
+"""The edits that `selfid install` makes to an agent's files. Each maps text to text, and can be undone."""
+
+from selfid.agents.edits.base import Unparsable
+from selfid.agents.edits.hooks import Hooks
+from selfid.agents.edits.list_item import ListItem
+
+__all__ = ["Hooks", "ListItem", "Setting", "Unparsable"]
+
+Setting = Hooks | ListItem

@@ -1,0 +1,143 @@
+"""The decision: facts in, answer out. Nothing here reads or writes anything."""
+
+from selfid.decision.facts import Facts, Nominee
+from selfid.model import Answer, Evidence, PaneRef, Status
+
+LABEL_ONLY = "label_only"
+
+_CURES = {
+    "shared_host": "name your seat, after `selfid label SEAT --pane PANE` or `selfid claim SEAT` in its pane",
+    "several_labels": "run `selfid repair`, or `selfid claim SEAT` in the right pane",
+    "several_clients": "close the session in all panes but one",
+    "witnesses_disagree": "run `selfid status`, then `selfid label SEAT --pane PANE --force`",
+}
+
+
+def decide(facts: Facts) -> Answer:
+    """Try the label, the environment and the session in turn; the first that stands wins."""
+    findings = [_by_label(facts), _by_environment(facts), _by_session(facts)]
+    disputed = findings[0].outcome == "disputed"
+    winner = None if disputed else next((f for f in findings if f.outcome == "agrees"), None)
+    if winner is None:
+        return _refusal(facts, tuple(findings))
+    pane = winner.panes[0]
+    confirmed = facts.witness is not None and facts.witness.panes == (pane,)
+    reason = "ancestry" if facts.trace.pane else "session_shown" if confirmed else LABEL_ONLY
+    return Answer(
+        "found",
+        reason,
+        pane,
+        winner.route,
+        owner=not facts.guest,
+        seat=facts.seat,
+        session=facts.session,
+        evidence=tuple(_in_light_of(winner, finding) for finding in findings),
+    )
+
+
+def _in_light_of(winner: Evidence, finding: Evidence) -> Evidence:
+    return finding._replace(outcome="won") if finding is winner else finding
+
+
+def _by_label(facts: Facts) -> Evidence:
+    if not facts.seat:
+        return Evidence("label", "silent", "no seat was named")
+    labelled = tuple(nominee.pane for nominee in facts.labelled)
+    if len(labelled) > 1:
+        return Evidence("label", "vetoed", f"{len(labelled)} panes carry the label", labelled)
+    nominee = facts.labelled[0] if labelled else None
+    detail = "the one pane with the label"
+    # A label is text that anyone can overwrite, and some terminals have none.
+    if facts.placed and (nominee is None or nominee.holder not in (None, facts.seat)):
+        nominee, detail = facts.placed, "the seat's live placement, which stands in for its label"
+    if nominee is None:
+        return Evidence("label", "silent", "no pane carries the label")
+    if veto := _label_veto(facts, nominee):
+        return Evidence("label", "vetoed", veto, (nominee.pane,))
+    if dispute := _label_dispute(facts, nominee.pane):
+        why, rivals = dispute
+        return Evidence("label", "disputed", why, (nominee.pane, *rivals))
+    return Evidence("label", "agrees", detail, (nominee.pane,))
+
+
+def _label_veto(facts: Facts, nominee: Nominee) -> str | None:
+    trace, witness = facts.trace, facts.witness
+    if trace.to == "pane":
+        return None if trace.pane == nominee.pane else "the caller's ancestry reaches another pane"
+    if trace.to != "host":
+        return "the caller has no pane" if trace.to == "nowhere" else "the caller's ancestry cannot be seen"
+    if not nominee.seen:
+        return "that pane's processes are not on this machine, or not in sight"
+    if nominee.outlived:
+        return "the label outlived the occupant that it was written for"
+    if nominee.holder not in (None, facts.seat):
+        return f"that pane is held by {nominee.holder}"
+    if trace.host_agent and nominee.agent != trace.host_agent:
+        return f"that pane has no live {trace.host_agent} client"
+    if witness and nominee.pane in witness.panes:
+        return None
+    if witness and (nominee.pane in witness.others or (witness.panes and witness.weight == "proof")):
+        return "that pane does not show the caller's session"
+    if facts.gap and nominee.holder is None:
+        return "not every pane could be seen, so the label may not be the only one"
+    return None
+
+
+def _label_dispute(facts: Facts, pane: PaneRef) -> tuple[str, tuple[PaneRef, ...]] | None:
+    """A witness that is too weak to veto the label, and too strong to pass over."""
+    shown = facts.witness.panes if facts.witness else ()
+    if facts.trace.to == "pane" or shown == (pane,):
+        return None
+    if shown and pane not in shown:
+        return "the label and the session point to different panes", shown
+    if facts.placed and facts.placed.pane != pane:
+        return "the label and the seat's live placement are on different panes", (facts.placed.pane,)
+    if facts.session_placed and facts.session_placed != pane:
+        return "the caller's session is recorded for a seat in another pane", (facts.session_placed,)
+    return None
+
+
+def _by_environment(facts: Facts) -> Evidence:
+    trace = facts.trace
+    if trace.pane is None:
+        return Evidence("environment", "vetoed" if facts.named else "silent", trace.detail, facts.named)
+    if trace.pane in facts.named:
+        return Evidence("environment", "agrees", "the caller's ancestry reaches that pane", (trace.pane,))
+    variables = ", ".join(map(str, facts.named)) or "no pane"
+    detail = f"the caller's ancestry reaches this pane; its variables name {variables}"
+    return Evidence("process", "agrees", detail, (trace.pane,))
+
+
+def _by_session(facts: Facts) -> Evidence:
+    witness = facts.witness
+    if witness is None:
+        return Evidence("session", "silent", "not needed" if facts.session else "the caller has no session")
+    if not witness.panes:
+        return Evidence("session", "silent", witness.detail)
+    unconfirmed = witness.weight == "unchecked" and witness.panes[0] != facts.session_placed
+    stands = len(witness.panes) == 1 and not unconfirmed
+    return Evidence("session", "agrees" if stands else "vetoed", witness.detail, witness.panes)
+
+
+def _refusal(facts: Facts, findings: tuple[Evidence, ...]) -> Answer:
+    label, _, session = findings
+    trace = facts.trace
+
+    def refuse(status: Status, reason: str, cause: str, candidates: tuple[PaneRef, ...] = ()) -> Answer:
+        if candidates:
+            cause += f" ({', '.join(map(str, candidates))})"
+        hint = f"{cause}; {_CURES[reason]}" if reason in _CURES else cause
+        return Answer(status, reason, None, None, False, facts.seat, facts.session, hint, candidates, findings)
+
+    if label.outcome == "disputed":
+        return refuse("ambiguous", "witnesses_disagree", label.detail, label.panes)
+    if len(session.panes) > 1:
+        return refuse("ambiguous", "several_clients", session.detail, session.panes)
+    if trace.to != "host":
+        return refuse("none" if trace.to == "nowhere" else "unknown", trace.reason, trace.detail)
+    if len(label.panes) > 1:
+        return refuse("ambiguous", "several_labels", label.detail, label.panes)
+    if facts.gap and facts.gap.fault:
+        return refuse("unknown", facts.gap.fault, facts.gap.complaint)
+    causes = [trace.detail, *([label.detail] if facts.seat else []), *([session.detail] if facts.witness else [])]
+    return refuse("unknown", "shared_host", ", and ".join(causes))

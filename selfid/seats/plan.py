@@ -1,0 +1,176 @@
+"""Every write to a terminal or to the store: planned first, then made under one lock and read back."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from selfid.decision.facts import Pane
+from selfid.errors import SelfidError, TerminalError
+from selfid.model import Change, PaneRef, Report, Server, Session
+from selfid.observe.snapshot import World
+from selfid.store.database import turn
+from selfid.store.records import REPLACED, Placement, Store
+from selfid.terminals import TERMINALS
+
+T = TypeVar("T")
+
+
+class Plan:
+    """The writes that would put things right. What is right already is left out."""
+
+    def __init__(self, world: World, writer: str) -> None:
+        self.world = world
+        self.writer = writer
+        self.labels: dict[PaneRef, tuple[Pane, str, Change]] = {}
+        self.retirements: dict[str, tuple[str, Change]] = {}
+        self.records: dict[str, tuple[Placement, Change]] = {}
+        self.reports: dict[PaneRef, tuple[Pane, Session | None, Change]] = {}
+        self.report_result: Report | None = None  # of the last report that was asked for
+        self.failures: dict[Change, str] = {}
+
+    def label(self, pane: Pane, seat: str, why: str) -> None:
+        self.labels.pop(pane.ref, None)
+        if pane.takes_label and not (self.world.is_labelled(pane, seat) and pane.label_in_step):
+            self.labels[pane.ref] = pane, seat, Change("label", seat, pane.ref, why)
+
+    def unlabel(self, pane: Pane, seat: str, why: str) -> None:
+        if pane.takes_label and self.world.is_labelled(pane, seat):
+            self.labels.setdefault(pane.ref, (pane, "", Change("unlabel", seat, pane.ref, why)))
+
+    def retire(self, placement: Placement, cause: str, why: str) -> None:
+        self.retirements[placement.seat] = cause, Change("retire", placement.seat, placement.pane, why)
+        self._clear_shared_label(placement.seat, why)
+
+    def record(self, placement: Placement, why: str) -> None:
+        self.retirements.pop(placement.seat, None)
+        self.records[placement.seat] = placement, Change("record", placement.seat, placement.pane, why)
+        self._clear_shared_label(placement.seat, why)
+
+    def _clear_shared_label(self, seat: str, why: str) -> None:
+        """Left on a split tab, it would come to name the tab's last pane."""
+        own = self.world.store.of_seat(seat)
+        terminal = self.world.terminal(own.pane.on) if own and own.pane.terminal in TERMINALS else None
+        if own and terminal and terminal.capabilities.label_scope == "tab":
+            for pane in self.world.listing(own.pane.on).panes:
+                if pane.shared_label == terminal.stored_form(seat):
+                    self.labels.setdefault(pane.ref, (pane, "", Change("unlabel", seat, pane.ref, why)))
+
+    def report(self, pane: Pane, session: Session, seat: str | None, why: str) -> None:
+        if not self.world.terminal(pane.ref.on).capabilities.reports_session:
+            self.report_result = Report("ignored", f"{pane.ref.terminal} keeps no sessions")
+        elif not self.world.config.report:
+            self.report_result = Report("ignored", "reporting is turned off in the config")
+        elif pane.session == session.id:
+            self.report_result = Report("already right")
+        else:
+            self.report_result = Report("corrected")
+            self.reports[pane.ref] = pane, session, Change("report", seat, pane.ref, why)
+
+    def unreport(self, pane: Pane, seat: str | None, why: str) -> None:
+        can_clear = self.world.terminal(pane.ref.on).capabilities.clears_session
+        if pane.session and can_clear and self.world.config.report:
+            self.reports.setdefault(pane.ref, (pane, None, Change("unreport", seat, pane.ref, why)))
+
+    @property
+    def moves_seats(self) -> bool:
+        return bool(self.labels or self.retirements or self.records)
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        planned = (self.labels, self.retirements, self.records, self.reports)
+        changes = (entry[-1] for entries in planned for entry in entries.values())
+        return tuple(change._replace(failure=self.failures.get(change)) for change in changes)
+
+
+def carry_out(make_plan: Callable[[World], Plan], world: World, all_or_nothing: bool = True) -> Plan:
+    """Write labels, then placements, then reports. Where all is right already, no lock is taken."""
+    plan = make_plan(world)
+    if not plan.changes:
+        return plan
+    # Only facts read under the lock can guard against another writer, so the plan is made again.
+    with turn():
+        if not plan.moves_seats:
+            plan = make_plan(world.anew())
+        if plan.moves_seats:
+            with Store.writing() as store:
+                plan = make_plan(world.anew(store))
+                _write_labels(plan)
+                unwritten = [why for change, why in plan.failures.items() if change.action == "label"]
+                if unwritten and all_or_nothing:
+                    raise TerminalError("label_not_written", unwritten[0])
+                _write_placements(plan, store)
+        _write_reports(plan)
+    return plan
+
+
+def _write_labels(plan: Plan) -> None:
+    for server, entries in _by_server(plan.labels).items():
+        try:
+            plan.world.terminal(server).write_labels([(pane, label) for pane, label, _ in entries])
+        except SelfidError as error:
+            plan.failures.update((change, str(error)) for _, _, change in entries)
+            continue
+        after = plan.world.anew()
+        for pane, label, change in entries:
+            now = _same_pane(pane, after)
+            if now is None and not label:
+                continue
+            if now is None or after.is_labelled(now, change.seat or "") != bool(label):
+                cause = after.listing(server).complaint or f"{pane.ref} did not keep the label; try again"
+                plan.failures[change] = cause
+        _take_back_strays(entries, after)
+
+
+def _take_back_strays(entries: list[tuple[Pane, str, Change]], after: World) -> None:
+    """A pane that was started anew under the write has the label now, and would pass for the seat."""
+    for pane, label, _ in entries:
+        now = after.pane(pane.ref)
+        if label and now and now.root != pane.root and after.is_labelled(now, label):
+            with suppress(SelfidError):
+                after.terminal(now.ref.on).write_labels([(now, "")])
+
+
+def _write_placements(plan: Plan, store: Store) -> None:
+    # A retired placement is all that shows a label to be a leftover, so it stays while that label does.
+    stuck = {change.seat: why for change, why in plan.failures.items() if change.action == "unlabel"}
+    taken = {placement.pane for placement, _ in plan.records.values()}
+    for seat, (cause, change) in plan.retirements.items():
+        if seat in stuck and change.pane not in taken:
+            plan.failures[change] = stuck[seat]
+        else:
+            store.retire(seat, plan.writer, cause)
+    for seat in plan.records:
+        store.retire(seat, plan.writer, REPLACED)
+    for placement, _ in plan.records.values():
+        store.record(placement)
+
+
+def _write_reports(plan: Plan) -> None:
+    for server, entries in _by_server(plan.reports).items():
+        try:
+            refusals = plan.world.terminal(server).report_sessions([(pane, session) for pane, session, _ in entries])
+        except SelfidError as error:
+            refusals = {pane.ref: str(error) for pane, _, _ in entries}
+        after = plan.world.anew()
+        for pane, session, change in entries:
+            refusal = refusals.get(pane.ref)
+            if refusal is None:
+                now = _same_pane(pane, after)
+                if now and now.session == (session.id if session else ""):
+                    continue
+                refusal = after.listing(server).complaint or f"{server.terminal} did not keep it"
+            plan.failures[change] = refusal
+            if session:
+                plan.report_result = Report("ignored", refusal)
+
+
+def _same_pane(pane: Pane, after: World) -> Pane | None:
+    now = after.pane(pane.ref)
+    return now if now and now.root == pane.root else None
+
+
+def _by_server(entries: dict[PaneRef, T]) -> dict[Server, list[T]]:
+    grouped: dict[Server, list[T]] = {}
+    for pane, entry in entries.items():
+        grouped.setdefault(pane.on, []).append(entry)
+    return grouped

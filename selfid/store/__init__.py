@@ -1,0 +1,1 @@
+"""What selfid records: the placements and their history, in SQLite."""

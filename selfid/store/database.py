@@ -1,0 +1,151 @@
+"""The store's SQLite file: its format, its locks, and what each kind of failure means to the user."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from selfid.errors import DamagedStore, StoreError
+from selfid.system.files import make_state_folder, only_writer, state_path, trusted_state_path
+
+if TYPE_CHECKING:
+    import sqlite3
+
+FILE = "store.db"
+APPLICATION = int.from_bytes(b"slfd")  # tells this store from another program's, whatever its format
+FORMAT = 1
+LOCK_WAIT_SECONDS = 60
+
+_COLUMNS = """
+    seat TEXT NOT NULL, terminal TEXT NOT NULL, server TEXT NOT NULL, pane TEXT NOT NULL, host TEXT NOT NULL,
+    server_pid INTEGER NOT NULL, server_started INTEGER NOT NULL,
+    root_pid INTEGER NOT NULL, root_started INTEGER NOT NULL,
+    occupant_pid INTEGER NOT NULL, occupant_started INTEGER NOT NULL,
+    pid_space TEXT NOT NULL, program TEXT NOT NULL, agent TEXT, session TEXT, claimed INTEGER NOT NULL,
+    writer TEXT NOT NULL, evidence TEXT NOT NULL, written_at REAL NOT NULL"""
+SCHEMA = (
+    f"CREATE TABLE placements ({_COLUMNS}, PRIMARY KEY (seat), UNIQUE (terminal, server, pane))",
+    f"CREATE TABLE history ({_COLUMNS}, ended_at REAL NOT NULL, ended_by TEXT NOT NULL, cause TEXT NOT NULL)",
+    "CREATE INDEX placements_by_root ON placements (root_pid)",
+    "CREATE INDEX placements_by_session ON placements (session)",
+    "CREATE INDEX history_by_seat ON history (seat)",
+    "CREATE INDEX history_by_session ON history (session)",
+)
+
+
+def open_existing(wait: float) -> "sqlite3.Connection | None":
+    try:
+        os.lstat(trusted_state_path(FILE))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise _unusable(error.strerror) from None
+    with ExitStack() as unless_kept, explained():
+        connection = unless_kept.enter_context(closing(_connect(wait)))
+        if not _has_tables(connection):
+            return None
+        unless_kept.pop_all()
+        return connection
+
+
+@contextmanager
+def transaction() -> "Iterator[sqlite3.Connection]":
+    with explained():
+        # Closing a file drops all of this process's locks on it, so one that exists is left to SQLite.
+        with suppress(FileExistsError):
+            os.close(os.open(os.path.join(make_state_folder(), FILE), os.O_CREAT | os.O_EXCL, 0o600))
+        connection = _connect(LOCK_WAIT_SECONDS)
+    with closing(connection):  # which undoes whatever was not committed
+        with explained():
+            _begin(connection)
+        yield connection
+        with explained():
+            connection.commit()
+
+
+def move_aside() -> str:
+    path = state_path(FILE)
+    kept = f"{path}.damaged-{time.time_ns()}"
+    with explained():
+        for companion in ("-journal", "-wal", "-shm"):  # SQLite would apply these to the next store
+            with suppress(FileNotFoundError):
+                os.rename(path + companion, kept + companion)
+        os.rename(path, kept)
+    return kept
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """One writer at a time. SQLite's own lock covers no rename and no report, and its waiters poll and can starve."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(only_writer(make_state_folder(), LOCK_WAIT_SECONDS))
+        except TimeoutError:
+            raise _busy() from None
+        except OSError as error:
+            raise _unusable(error.strerror) from None
+        yield
+
+
+def _connect(wait: float) -> "sqlite3.Connection":
+    import sqlite3
+
+    # The default journal is kept, since a write-ahead log cannot be read from a read-only sandbox.
+    # The garbage collector may close the connection from any thread.
+    path = trusted_state_path(FILE)
+    return sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+
+
+def _begin(connection: "sqlite3.Connection") -> None:
+    """Both a new store and an old one are written here, so that a full disk shows before a label is touched."""
+    stamp = f"PRAGMA user_version = {FORMAT}"
+    connection.execute("BEGIN IMMEDIATE")
+    if not _has_tables(connection):
+        for statement in (*SCHEMA, f"PRAGMA application_id = {APPLICATION}", stamp, "COMMIT", "BEGIN IMMEDIATE"):
+            connection.execute(statement)
+    connection.execute(stamp)
+
+
+def _has_tables(connection: "sqlite3.Connection") -> bool:
+    # None of these parses the schema, which a newer format may have put beyond this SQLite.
+    pragmas = ("schema_version", "application_id", "user_version")
+    filled, application, version = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
+    if version > FORMAT and (application == APPLICATION or not filled):
+        raise StoreError(f"{state_path(FILE)} has format {version}, from a newer selfid; upgrade this one")
+    if filled and (application, version) != (APPLICATION, FORMAT):
+        raise damage()
+    if not filled:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # fails where the header was cut short
+    return bool(filled)
+
+
+def damage() -> DamagedStore:
+    return DamagedStore(f"{state_path(FILE)} is damaged; `selfid repair` keeps it aside and rebuilds it")
+
+
+def _unusable(cause: object, cure: str = "make room or allow writing there, or set XDG_STATE_HOME") -> StoreError:
+    return StoreError(f"cannot use {state_path(FILE)}: {cause}; {cure}")
+
+
+def _busy() -> StoreError:
+    return _unusable(f"it has been in use for {LOCK_WAIT_SECONDS} s", "end the stopped selfid process that holds it")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    import sqlite3
+
+    try:
+        yield
+    except OSError as error:
+        raise _unusable(error.strerror) from None
+    except UnicodeDecodeError:  # SQLite's own complaint quotes the damaged bytes
+        raise damage() from None
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise damage() from None
+        if code == sqlite3.SQLITE_CONSTRAINT:
+            raise _unusable("two seats are recorded under one pane id", "run `selfid repair`") from None
+        raise (_busy() if code == sqlite3.SQLITE_BUSY else _unusable(error)) from None

@@ -1,0 +1,1 @@
+"""What the operating system tells of processes, sockets, ttys and files. Only this package uses psutil."""
