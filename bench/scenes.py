@@ -31,7 +31,7 @@ def selfid(*words, **options):
 
 
 @contextmanager
-def scratch_home(parent=None):
+def scratch_home(parent="/tmp"):
     with Home(parent) as home:
         home.env["PATH"] = f"{INSTALLED}:{home.env['PATH']}"
         home.env["BENCH_ROUNDS"] = os.environ.get("BENCH_ROUNDS", "41")

@@ -1,6 +1,7 @@
-"""Processes that tests cast: a shared daemon, its client, and a holder of a PTY that nobody sees."""
+"""Processes that tests cast: a shared daemon and its client, holders of a PTY, and starters of a Unix session."""
 
 import os
+import shlex
 import socket
 import socketserver
 import subprocess
@@ -36,5 +37,29 @@ def hide(*argv):
     os.waitpid(child, 0)
 
 
+def relay(*argv):
+    """Run a command under `script`, whose arguments differ between the two systems."""
+    words = ["/dev/null", *argv] if sys.platform == "darwin" else ["-c", shlex.join(argv), "/dev/null"]
+    os.execvp("script", ["script", "-q", *words])
+
+
+def detach(*argv):
+    """Start a command in a Unix session of its own, once it has no parent but init."""
+    starter = os.getpid()
+    reader, writer = os.pipe()
+    if os.fork() == 0:
+        os.setsid()
+        os.close(writer)
+        while os.getppid() == starter:
+            os.sched_yield()
+        os.execvp(argv[0], argv)
+    os.close(writer)
+    os.read(reader, 1)  # a hangup must not find the child still on this tty
+
+
+def own_session(*argv):
+    sys.exit(subprocess.call(argv, start_new_session=True))
+
+
 if __name__ == "__main__":
-    {"serve": serve, "client": client, "hide": hide}[sys.argv[1]](*sys.argv[2:])
+    globals()[sys.argv[1]](*sys.argv[2:])

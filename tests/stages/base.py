@@ -20,7 +20,11 @@ import psutil
 PROJECT = Path(__file__).parents[2]
 TOOLS = PROJECT / ".tools"
 SHELL = ["bash", "--norc", "--noprofile"]
-ACTORS = shlex.join([sys.executable, str(Path(__file__).with_name("actors.py"))])
+ACTORS = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("actors.py"))])
+# Wrappers for a command, in place of `setsid` and `script -c`, which macOS lacks.
+DETACHED = ACTORS + " detach {}"  # in a Unix session of its own, and an orphan
+OWN_SESSION = ACTORS + " own_session {}"  # in a Unix session of its own, and still a descendant
+RELAYED = ACTORS + " relay {}"  # on an inner PTY that the pane shows
 
 
 def eventually(probe, what, seconds=30):
@@ -53,12 +57,13 @@ class Outcome(NamedTuple):
 class Home:
     """A scratch HOME, and the clean environment of all that a test starts in it."""
 
-    def __init__(self, parent=None):
-        # Not under pytest's tmp_path: a socket's path is limited to about 100 bytes.
+    def __init__(self, parent="/tmp"):
+        # Not under pytest's tmp_path or macOS's long TMPDIR: a socket's path is limited to about 100 bytes.
         self.path = Path(tempfile.mkdtemp(prefix="selfid-", dir=parent)).resolve()
         (self.path / "bin").mkdir()
         folders = [self.path / "bin", Path(sys.executable).parent, TOOLS / "bin", os.environ["PATH"]]
         self.env = {
+            "BASH_SILENCE_DEPRECATION_WARNING": "1",  # Apple's bash would print it in every pane
             "HOME": str(self.path),
             "LANG": "C.UTF-8",
             "PATH": os.pathsep.join(map(str, folders)),
@@ -78,10 +83,11 @@ class Home:
         shutil.rmtree(self.path, ignore_errors=True)
 
     def _end_strays(self):
-        """End what the test left running; only its own processes have this HOME."""
+        """End what the test left running; only its own processes have this HOME, or work in it."""
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.path):
+                home = process.environ().get("HOME") or process.cwd()  # macOS hides a shell's variables
+                if process.pid != os.getpid() and home == str(self.path):
                     process.kill()
 
     def run(self, *argv, stdin="", **env):
@@ -182,7 +188,7 @@ class Stage(ABC):
         self.type(pane, wrapper.format(command))
         return outcome()
 
-    def daemon(self, pane, launcher="setsid -f {}"):
+    def daemon(self, pane, launcher=DETACHED):
         """Start a shared daemon from a pane; return the wrapper that runs a command under it."""
         socket = Path(tempfile.mktemp(suffix=".daemon", dir=self.home.path))
         self.type(pane, launcher.format(f"{ACTORS} serve {socket}"))

@@ -119,8 +119,13 @@ def install(path, function):
 
 
 def python_named(path):
-    """Link Python at `path`, so that the process table shows the real program's name."""
+    """Copy Python to `path`, so that the process table shows the real program's name. macOS sees through a link."""
+    import shutil
+
+    import psutil
+
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
-        path.symlink_to(os.path.realpath(sys.executable))
+        shutil.copy(psutil.Process().exe(), path)  # a framework's sys.executable only starts this file
+        (path.parent / "pyvenv.cfg").write_text(f"home = {sys.base_prefix}/bin\n")
     return path

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from selfid.system.ttys import groups_from_proc, groups_from_ps
+from tests.stages.base import OWN_SESSION
 from tests.stages.cast import Codex
 
 DENYING = """
@@ -39,7 +40,7 @@ def test_a_shells_pane_is_still_found(tmux, denying, facts):
 
 
 @pytest.mark.parametrize("facts", HIDDEN)
-@pytest.mark.parametrize("launcher", ["{} &", "setsid -w sh -c '{}; :'", "{}"])
+@pytest.mark.parametrize("launcher", ["{} &", OWN_SESSION, "{}"], ids=["job", "own session", "foreground"])
 def test_a_daemon_is_never_taken_for_its_launchers_pane(tmux, denying, facts, launcher):
     assert tmux.ask("%1", denying(facts), tmux.daemon("%0", launcher)) == (0, "unknown", "")
 

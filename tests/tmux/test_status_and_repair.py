@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.stages.base import eventually
+from tests.stages.base import RELAYED, eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.tmux import TmuxStage
 
@@ -173,7 +173,7 @@ def test_the_table_fits_80_columns_and_has_colour_only_where_it_is_wanted(tmux, 
     tmux.label("%0", "x" * 150)
     table = home.selfid("status").out.partition("\npanes on")[0]
     assert (max(map(len, table.splitlines())) <= 80, "mislabelled" in table, "\x1b" in table) == (True, True, False)
-    coloured, plain = (tmux.ask("%1", f"{env} script -qc 'selfid status' /dev/null").out for env in ("", "NO_COLOR=1"))
+    coloured, plain = (tmux.ask("%1", RELAYED.format(f"env {env} selfid status")).out for env in ("", "NO_COLOR=1"))
     assert ("\x1b[31m" in coloured, "\x1b[31m" in plain) == (True, False)
 
 

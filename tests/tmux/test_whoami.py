@@ -7,16 +7,16 @@ import sys
 
 import pytest
 
-from tests.stages.base import ACTORS, eventually
+from tests.stages.base import ACTORS, DETACHED, OWN_SESSION, RELAYED, eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.tmux import TmuxStage
 
 ASK = "selfid whoami --json"
 DAEMON_LAUNCHERS = {
-    "detached": "setsid -f {}",
+    "detached": DETACHED,
     "background job": "{} &",
     "orphan that keeps the tty": "({} &)",
-    "still a descendant": "setsid -w sh -c '{}; :'",
+    "still a descendant": OWN_SESSION,
     "in the foreground": "{}",
 }
 
@@ -30,16 +30,17 @@ def test_three_panes_give_three_answers(tmux):
     [
         ("{}", "environment"),
         ("{} &", "environment"),
-        ("script -qc '{}' /dev/null", "environment"),
-        ("script -qc \"script -qc '{}' /dev/null\" /dev/null", "environment"),
+        (RELAYED, "environment"),
+        (RELAYED.format(RELAYED), "environment"),
         ("HERDR_PANE_ID=w1:p2 HERDR_SOCKET_PATH=/gone WEZTERM_PANE=7 {}", "environment"),
         ("CLAUDE_JOB_DIR=/stale CODEX_SESSION_ID=stale SELFID_PANE=%0 {}", "environment"),
         ("TMUX_PANE=%0 {}", "process"),
         ("TMUX_PANE= {}", "process"),
         ("TMUX=/gone,0,1 {}", "process"),
-        ("env -u TMUX -u TMUX_PANE setsid -w {}", "process"),
+        (f"env -u TMUX -u TMUX_PANE {OWN_SESSION}", "process"),
         ("exec env -i PATH=$PATH HOME=$HOME sh -c '{}; :'", "process"),
     ],
+    ids=lambda value: value.replace(ACTORS, "actors"),
 )
 def test_the_ancestry_names_the_pane_whatever_the_variables_say(tmux, wrapper, route):
     answer = tmux.ask("%1", ASK, wrapper).json
@@ -61,7 +62,9 @@ def test_an_editors_terminal_is_inside_but_not_the_owner(tmux):
     assert (answer["pane"]["id"], answer["owner"]) == ("%1", False)
 
 
-@pytest.mark.parametrize("wrapper", [ACTORS + " hide {}", ACTORS + " hide {} &", "setsid -f {}"])
+@pytest.mark.parametrize(
+    "wrapper", [ACTORS + " hide {}", ACTORS + " hide {} &", DETACHED], ids=["hidden", "hidden job", "detached"]
+)
 def test_a_caller_that_no_pane_shows_has_none_even_with_a_label(tmux, wrapper):
     tmux.label("%1", "dev:alice")
     assert tmux.ask("%1", "selfid whoami dev:alice", wrapper)[:2] == (3, "")
@@ -85,7 +88,7 @@ def test_a_popup_has_no_pane(tmux, home):
 
 def test_a_survivor_of_a_restart_is_not_given_the_reused_id(tmux, home):
     command, outcome = home.job(f"touch up; until [ -e go ]; do sleep .02; done; {ASK} dev:alice")
-    tmux.type("%1", f"setsid -f {command}")
+    tmux.type("%1", DETACHED.format(command))
     eventually((home.path / "up").exists, "the survivor")
     tmux.stop()
     tmux.start()
