@@ -1,12 +1,12 @@
 # Each target installs what it needs: Python packages into .venv, programs into the system or .tools.
-PYTHON ?= python3
+# PYTHON=... names the interpreter; without it, one of 3.11 or later is looked for.
 BIN := .venv/bin
 SHELL_SCRIPTS := .ci/run shell/*.sh scripts/*
 # Where the machine allows namespaces, tests see none of its other processes.
 ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
 PYTEST = $(ISOLATED) $(BIN)/pytest -n 3
 
-.PHONY: demo test lint test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs
+.PHONY: demo test lint test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
 
 demo: $(BIN)/selfid
 	@scripts/install-programs tmux
@@ -51,7 +51,7 @@ soak: test-programs
 	$(ISOLATED) $(BIN)/pytest -m soak -s
 
 bench: test-programs
-	rm -rf .tools/bench && $(PYTHON) -m venv .tools/bench
+	rm -rf .tools/bench && $(BIN)/python -m venv .tools/bench
 	$(BIN)/python -m build --wheel --outdir .tools/bench >/dev/null
 	.tools/bench/bin/pip install --quiet --disable-pip-version-check .tools/bench/*.whl libtmux
 	@if [ -n "$(ISOLATED)" ]; then scripts/install-programs npm && scripts/install-agents; fi
@@ -60,8 +60,11 @@ bench: test-programs
 test-programs: .venv/dev-tools
 	@scripts/install-programs tmux ps script git zsh fish vim sshd ssh ss
 
-$(BIN)/selfid: pyproject.toml
-	$(PYTHON) -m venv .venv
+# Checked on every run, since its Python can be too old, or gone after an upgrade.
+.venv/pyvenv.cfg: always
+	@scripts/make-venv .venv
+
+$(BIN)/selfid: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
