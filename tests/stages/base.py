@@ -19,6 +19,9 @@ import psutil
 
 PROJECT = Path(__file__).parents[2]
 TOOLS = PROJECT / ".tools"
+SIMULATION = PROJECT / "tests/macos/simulation"
+# Every Home is then a simulated Mac. So it is on a real one, which shows too much where SIP is off.
+AS_ON_MACOS = sys.platform == "darwin" or bool(os.environ.get("SELFID_TEST_MACOS"))
 SHELL = ["bash", "--norc", "--noprofile"]
 ACTORS = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("actors.py"))])
 # Wrappers for a command, in place of `setsid` and `script -c`, which macOS lacks.
@@ -74,6 +77,16 @@ class Home:
         if other_tmux := os.environ.get("SELFID_TEST_TMUX"):
             (self.path / "bin/tmux").symlink_to(other_tmux)
         self._jobs = itertools.count()
+        if AS_ON_MACOS:
+            self.simulate_macos()
+
+    def simulate_macos(self):
+        """From now on, every selfid started here gets a Mac's answers, its long TMPDIR and its linked /tmp."""
+        temporary, link = Path(f"{self.path}/T".ljust(55, "T")), self.path / "linked"
+        if not link.exists():
+            temporary.mkdir()
+            link.symlink_to(self.path)
+        self.env |= {"PYTHONPATH": str(SIMULATION), "TMPDIR": f"{temporary}/", "TMUX_TMPDIR": str(link)}
 
     def __enter__(self):
         return self
