@@ -1,4 +1,4 @@
-"""What both mock models share: an HTTP server on a free port, and the errands that prompts name."""
+"""What the mock models share: an HTTP server on a free port, and the errands that prompts name."""
 
 import itertools
 import json
@@ -7,6 +7,8 @@ import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+STREAM = "text/event-stream"
 
 
 @dataclass
@@ -64,9 +66,14 @@ class MockModel(ABC):
     def events(self, request, headers):
         """The server-sent events that answer a request."""
 
+    def reply(self, path, request, headers):
+        """The content type and the body."""
+        events = self.events(request, headers)
+        return STREAM, "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
 
 def text_of(content):
-    """Both APIs give content as a string or as a list of parts."""
+    """The APIs give content as a string or as a list of parts."""
     return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
 
 
@@ -80,10 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(body)
         model.requests.append(request)
         model.header_values.update(self.headers.values())
-        events = model.events(request, self.headers)
-        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+        content_type, text = model.reply(self.path, request, self.headers)
+        stream = text.encode()
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(stream)))
         self.end_headers()
         self.wfile.write(stream)
