@@ -1,0 +1,71 @@
+"""What the rigs of the agents from scripts/install-other-agents share."""
+
+import json
+import shlex
+
+from tests.agents.rigs.base import Rig
+from tests.stages.base import TOOLS
+
+NODE = TOOLS / "nodejs-24/bin"
+
+
+class OtherRig(Rig):
+    """asks: whether the agent wants an approval before it runs a command."""
+
+    package: str  # its folder in .tools
+    ready_sign: str  # on the screen once it takes prompts
+    busy_sign: str
+    approval_sign: str
+    allow_all = ""  # the option that turns approvals off
+    quit_command = "/quit"
+    new_command = "/clear"
+    headless: str  # the command line of a run with no screen, with {} for the prompt
+
+    def __init__(self, stage, model, asks=False):
+        super().__init__(stage, model)
+        self.asks = asks
+
+    def command(self, args=""):
+        return " ".join(filter(None, [self.program, "" if self.asks else self.allow_all, args]))
+
+    def is_ready(self, pane):
+        return self.ready_sign in self.stage.screen(pane) and not self.is_busy(pane)
+
+    def is_busy(self, pane):
+        return self.busy_sign in self.stage.screen(pane)
+
+    def quit(self, pane):
+        self.seats.remove(pane)
+        exited = self._exits.pop(pane)
+        self._write(pane, self.quit_command)
+        self.wait(pane, lambda: self.quit_command in self.composer(pane), "the command to arrive")
+        self._press_enter_until(pane, exited.exists)
+
+    def run_nested(self, pane, line):
+        """Run a line in a headless agent that a tool call of the pane's session starts."""
+        errand = self.errand(line)
+        launch = self.run(pane, self.headless.format(errand.prompt) + " </dev/null")
+        assert launch.code == 0, launch
+        return self.outcome(pane, errand)
+
+    def begin(self, pane, line):
+        """Prompt a tool call, and return its errand without waiting for it."""
+        errand = self.errand(line)
+        self.enter(pane, errand.prompt)
+        return errand
+
+    def write_json(self, path, content):
+        file = self.home.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(content, indent=2))
+
+    def _install_launcher(self, **env):
+        program = TOOLS / self.package / "node_modules/.bin" / self.program
+        assert program.exists(), "run scripts/install-other-agents"
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())
+        launcher = self.home.path / "bin" / self.program
+        launcher.write_text(f'#!/bin/sh\n{exports}exec {shlex.quote(str(program))} "$@"\n')
+        launcher.chmod(0o755)
+        node = self.home.path / "bin/node"
+        if not node.exists():
+            node.symlink_to(NODE / "node")
