@@ -20,6 +20,7 @@ lint: .venv/dev-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	shellcheck $(SHELL_SCRIPTS)
 
 test-agents: test-programs

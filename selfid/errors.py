@@ -1,9 +1,7 @@
 """Failures that reach the user. Each message is one line: the cause, then the cure."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from selfid.model import Answer
+from selfid.model import Answer
+from selfid.reasons import Reason
 
 EXIT_CODES = {"found": 0, "none": 3, "unknown": 4, "ambiguous": 5}
 NEEDS_REPAIR = 7
@@ -11,37 +9,37 @@ NEEDS_REPAIR = 7
 
 class SelfidError(Exception):
     exit_code = 1
-    reason = "failed"
+    reason: Reason = "failed"
 
 
 class UsageError(SelfidError):
     exit_code = 2
-    reason = "usage"
+    reason: Reason = "usage"
 
 
 class Conflict(SelfidError):
     """The pane or the seat is somebody else's."""
 
     exit_code = 6
-    reason = "conflict"
+    reason: Reason = "conflict"
 
 
 class ConfigError(SelfidError):
-    reason = "bad_config"
+    reason: Reason = "bad_config"
 
 
 class StoreError(SelfidError):
-    reason = "store_unusable"
+    reason: Reason = "store_unusable"
 
 
 class DamagedStore(StoreError):
-    reason = "store_damaged"
+    reason: Reason = "store_damaged"
 
 
 class Unsupported(SelfidError):
     """This terminal has no safe way to do what was asked."""
 
-    reason = "unsupported"
+    reason: Reason = "unsupported"
 
 
 class TerminalError(SelfidError):
@@ -49,17 +47,27 @@ class TerminalError(SelfidError):
 
     exit_code = EXIT_CODES["unknown"]
 
-    def __init__(self, reason: str, message: str) -> None:
+    def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+    def as_refusal(self) -> "Refusal":
+        return Refusal(Answer("unknown", self.reason, hint=str(self)))
+
+
+class CannotRun(SelfidError):
+    def __init__(self, program: str, error: OSError) -> None:
+        super().__init__(f"cannot run {program}: {error.strerror}; check its path and its mode")
+        self.exit_code = 127 if isinstance(error, FileNotFoundError) else 126  # as in a shell
 
 
 class Refusal(SelfidError):
     """An action needed a pane, and none was found."""
 
-    def __init__(self, answer: "Answer") -> None:
-        super().__init__(answer.hint)
-        self.answer = answer
+    def __init__(self, answer: Answer, also: str | None = None) -> None:
+        """`also` is a further cure, which only this action has."""
+        self.answer = answer._replace(hint=f"{answer.hint}; {also}") if also else answer
+        super().__init__(self.answer.hint)
         self.reason = answer.reason
         self.exit_code = EXIT_CODES[answer.status]
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from selfid.reasons import Reason
+
 Env = Mapping[str, str]
-Status = Literal["found", "none", "unknown", "ambiguous"]
+AnswerStatus = Literal["found", "none", "unknown", "ambiguous"]
 Route = Literal["label", "environment", "process", "session", "placement"]
 SessionKind = Literal["foreground", "headless", "nested", "subagent", "background", "hidden", "daemon-hosted"]
 Health = Literal["ok", "unreachable", "authentication needed", "host key unknown", "selfid missing", "update needed"]
@@ -77,8 +79,8 @@ class MissingHost(NamedTuple):
 
 
 class Answer(NamedTuple):
-    status: Status
-    reason: str
+    status: AnswerStatus
+    reason: Reason
     pane: PaneRef | None = None
     route: Route | None = None
     owner: bool = False

@@ -5,6 +5,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from selfid.model import LOCAL, Answer, PaneRef
+from selfid.reasons import Reason
 
 SCHEMA = 1
 
@@ -33,8 +34,10 @@ def typed(kind: type[T], data: object, host: str = LOCAL) -> T:
 
 def _typed(kind: Any, data: object, host: str) -> object:
     origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):  # always `X | None`
+    if origin in (Union, UnionType):  # JSON holds the first of the types, or null
         return None if data is None else _typed(next(part for part in parts if part is not NoneType), data, host)
+    if kind is Reason and isinstance(data, str):  # a newer selfid may know more codes
+        return data
     if origin is Literal and data in parts:
         return data
     if origin in (list, tuple) and isinstance(data, list):

@@ -6,42 +6,83 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from selfid.errors import UsageError
+from selfid.model import Env
+from selfid.observed import HIDDEN
+
 if TYPE_CHECKING:
     from selfid.agents.base import Agent
     from selfid.system.processes import Process
 
 
-class Row(NamedTuple):
+class Sandbox(NamedTuple):
+    """How a command knows that it runs in an agent's sandbox, and finds the ticket that the hook left for it."""
+
+    variable: str  # set in a sandbox that has no PID namespace of its own
+    programs: tuple[str, ...]  # pid 1 of one that has
+    ticket_variables: tuple[str, ...]  # together they name the command's ticket
+
+
+class AgentRow(NamedTuple):
+    title: str  # for people
     runs_as: Callable[["Process"], bool]
-    session_variable: str
-    ticket_variables: tuple[str, ...]  # together they name a sandboxed command's ticket
-    sandbox_variable: str  # set in a sandbox that has no PID namespace of its own
+    session_variable: str | None = None  # in which its commands are told their session
+    sandbox: Sandbox | None = None
+    session_field: str = "session_id"  # of its hooks' payload
+    subagent_field: str = "agent_id"  # of the same, present only for a subagent
 
 
 def is_named_claude(process: "Process") -> bool:
+    argv = [] if process.argv is HIDDEN else process.argv
     if process.program == "cli":  # a script, after its interpreter
-        return any(word.endswith("/claude-code/cli.js") for word in process.argv[:2])
+        return any(word.endswith("/claude-code/cli.js") for word in argv[:2])
     # The native installer names the program after its version.
-    return process.program == "claude" or any("/claude/versions/" in word for word in process.argv[:1])
+    return process.program == "claude" or any("/claude/versions/" in word for word in argv[:1])
+
+
+def _runs_claude(process: "Process") -> bool:
+    return is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID")
+
+
+def _runs_codex(process: "Process") -> bool:
+    return process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64"))
 
 
 AGENTS = {
-    "claude": Row(
-        lambda process: is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID"),
-        "CLAUDE_CODE_SESSION_ID",
-        ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
-        "SANDBOX_RUNTIME",
+    "claude": AgentRow(
+        title="Claude Code",
+        runs_as=_runs_claude,
+        session_variable="CLAUDE_CODE_SESSION_ID",
+        sandbox=Sandbox(
+            variable="SANDBOX_RUNTIME", programs=("bwrap",), ticket_variables=("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID")
+        ),
     ),
-    "codex": Row(
-        lambda process: process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64")),
-        "CODEX_SESSION_ID",
-        ("CODEX_TOOL_CALL_ID",),
-        "CODEX_SANDBOX",
+    "codex": AgentRow(
+        title="Codex",
+        runs_as=_runs_codex,
+        session_variable="CODEX_SESSION_ID",
+        sandbox=Sandbox(
+            variable="CODEX_SANDBOX",
+            programs=("bwrap", "codex-linux-sandbox"),
+            ticket_variables=("CODEX_TOOL_CALL_ID",),
+        ),
     ),
 }
+
+SANDBOXES = {name: row.sandbox for name, row in AGENTS.items() if row.sandbox}
+SESSION_VARIABLES = {name: row.session_variable for name, row in AGENTS.items() if row.session_variable}
+
+_INSTALL_LINES = " or ".join(f"`selfid install {name}`" for name in SANDBOXES)
+SANDBOX_CURE = f"run {_INSTALL_LINES} outside it, then restart the agent"
+
+
+def marks_a_sandbox(env: Env) -> bool:
+    return any(sandbox.variable in env for sandbox in SANDBOXES.values())
 
 
 @cache
 def driver(name: str) -> "Agent":
+    if name not in AGENTS:
+        raise UsageError(f"{name!r} is not an agent that selfid knows; use {' or '.join(AGENTS)}")
     found: Agent = getattr(import_module(f"{__name__}.{name}"), name.capitalize())()
     return found

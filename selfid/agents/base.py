@@ -1,60 +1,86 @@
-"""What an agent's driver offers."""
+"""What an agent's driver offers, and what it may ask in return."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar, Literal
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from selfid.decision.facts import Witness
-from selfid.model import Env
-from selfid.system.processes import Process
+from selfid.model import Env, PaneRef
+from selfid.observed import Client, Pane, Role, Witness
+from selfid.system.processes import Process, ProcessTable
 
 if TYPE_CHECKING:
     from selfid.agents.edits import Setting
-    from selfid.observe.snapshot import World
 
-# A client holds a conversation, with a screen or headless. A host runs commands for clients elsewhere.
-# A background process runs sessions that no pane owns.
-Role = Literal["interactive", "headless", "host", "background"]
 
-# Both agents end a dialog or a menu with the way out of it.
-WAYS_OUT = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
+class Surroundings(Protocol):
+    """The processes and panes of one moment."""
+
+    processes: ProcessTable
+    deadline: float  # seconds for one call to the agent's daemon
+
+    def panes(self) -> list[Pane]: ...
+    def clients_in(self, panes: Iterable[Pane]) -> Mapping[PaneRef, Client[Process]]: ...
+    def processes_of(self, agent: str) -> list[Process]: ...
+    def pane_owned_by(self, process: Process) -> PaneRef | None: ...
+
+
+class Finder:
+    """Finds one agent's sessions at one moment. It may keep what it reads, and never waits or retries."""
+
+    def __init__(self, around: Surroundings) -> None:
+        self.around = around
+
+    def witness(self, session: str, daemon: Process | None) -> Witness:
+        """Which panes show a session. `daemon` is the agent's daemon, if the caller runs under one."""
+        return Witness("this agent does not tell which pane shows a session")
+
+    def hosted_sessions(self) -> Mapping[str, Process]:
+        """The sessions that live in a daemon, each with that daemon."""
+        return {}
+
+
+class HookEvents(NamedTuple):
+    """An agent's names for the two moments at which selfid's hook runs.
+
+    The end of a session is not one of them: it can be announced after the next session's start, and would undo it.
+    """
+
+    session_start: str
+    before_tool: str
 
 
 class Agent:
     name: ClassVar[str]
+    finder: ClassVar[type[Finder]] = Finder
+    hook_events: ClassVar[HookEvents]
+    hook_timeout: ClassVar[int]  # ten seconds, in the unit of the agent's settings
+    event_field: ClassVar[str] = "hook_event_name"  # of a hook's payload
+    after_install: ClassVar[str]  # what the user must do before the hooks run
     paste_placeholder: ClassVar[str]  # what its screen shows in place of a long paste
-    after_install: ClassVar[str]
+    ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
 
     def role(self, process: Process) -> Role | None:
-        """What one of the agent's processes is; None for a helper that is none of these."""
+        """What one of the agent's processes is; None for a helper, which holds no session."""
         raise NotImplementedError
 
     def session_under(self, process: Process, env: Env) -> str | None:
-        """The session of a command that has `env` and runs under this client or host."""
+        """The session of a command that has `env` and runs under this client or daemon."""
         raise NotImplementedError
 
     def is_subagent(self, env: Env) -> bool:
         return False
 
     def is_viewer(self, process: Process) -> bool:
-        """Whether a client has come to show other processes' sessions, so that a prompt could start a new one."""
+        """Whether a client now shows other processes' sessions, so that a prompt could start a new one."""
         return False
 
     def shows_dialog(self, screen: str) -> bool:
-        """Whether a question is open, which could swallow a paste or take Enter for an answer."""
+        """Whether a question is open. Its footer names the way out, as in "esc to cancel"."""
         last_lines = [line for line in screen.lower().splitlines() if line.strip()][-2:]
         footer = " ".join(word for line in last_lines for word in line.split() if word != "to")
-        return any(f"esc {way}" in footer for way in WAYS_OUT)
+        return any(f"esc {way}" in footer for way in self.ways_out)
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         """The variables that a hook lacks, and that the command it announces will have."""
-        raise NotImplementedError
-
-    def witness(self, session: str, world: "World", host: Process | None) -> Witness:
-        """Which panes show a session. `host` is the agent's shared host, if the caller runs under one."""
-        raise NotImplementedError
-
-    def hosted_sessions(self, world: "World") -> Mapping[str, Process]:
-        """The sessions that live in a shared host, each with that host."""
         return {}
 
     def settings(self) -> "list[Setting]":

@@ -2,12 +2,23 @@
 
 import json
 from contextlib import suppress
+from typing import BinaryIO
 
+from selfid.agents import AGENTS
+from selfid.errors import UsageError
 from selfid.names import is_session_id
-from selfid.observe.caller import Told
+from selfid.observed import Told
 
-# SessionEnd is left out: it can arrive after the next session's start, and would undo it.
-EVENTS = ("SessionStart", "PreToolUse")
+MAX_BYTES = 64_000_000
+
+
+def read_payload(stream: BinaryIO) -> bytes:
+    data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UsageError(
+            f"stdin has more than {MAX_BYTES} bytes, which is no hook's payload; give it the payload alone"
+        )
+    return data
 
 
 def parse_payload(data: bytes) -> dict[str, object]:
@@ -19,5 +30,8 @@ def parse_payload(data: bytes) -> dict[str, object]:
 
 
 def told_by(payload: dict[str, object], agent: str | None = None) -> Told | None:
-    session = payload.get("session_id")
-    return Told(str(session), agent, bool(payload.get("agent_id"))) if is_session_id(session) else None
+    """The session that a payload names. Where the agent is not known, each agent's fields are tried."""
+    for row in [AGENTS[agent]] if agent else AGENTS.values():
+        if is_session_id(session := payload.get(row.session_field)):
+            return Told(str(session), agent, subagent=bool(payload.get(row.subagent_field)))
+    return None

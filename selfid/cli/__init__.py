@@ -6,14 +6,20 @@ import os
 import sys
 from contextlib import suppress
 
+from selfid.version import VERSION_LINE
+
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
 def main() -> None:
-    gc.disable()  # before the imports: a plain form ends before it could need a collection
+    gc.disable()  # before the imports: most commands end before they could need a collection
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # a closed stdin reads as empty
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if os.environ.get("SELFID_DEBUG"):
+        import logging
+
+        logging.basicConfig(level=logging.DEBUG, format="selfid: %(relativeCreated)4d ms %(module)s: %(message)s")
     code = _run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
@@ -22,27 +28,22 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> int:
-    from selfid.cli.output import fail
-    from selfid.cli.plain_forms import call_for
-    from selfid.errors import SelfidError, unforeseen
-
     try:
-        code = (call_for(words) or _full_form)()
+        code = _dispatch(words)
         if sys.stdout:
             sys.stdout.flush()
-    except SelfidError as error:
-        return fail(error, as_json="--json" in words[: [*words, "--"].index("--")])
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return BROKEN_PIPE
-    except OSError as error:
-        return fail(unforeseen(error), as_json=False)
     return code
 
 
-def _full_form() -> int:
-    from selfid.cli.app import run
+def _dispatch(words: list[str]) -> int:
+    if words == ["--version"]:
+        print(VERSION_LINE)
+        return 0
 
-    gc.enable()
-    return run()
+    from selfid.cli.dispatch import dispatch
+
+    return dispatch(words)

@@ -16,10 +16,10 @@ from selfid.names import printable
 if TYPE_CHECKING:
     from selfid.commands.demo import Outcome
     from selfid.commands.doctor import Diagnosis
-    from selfid.commands.repair import History, Status
+    from selfid.commands.history import History
     from selfid.commands.sessions import LiveSession, Sessions
+    from selfid.commands.status import SeatStatus, Status
     from selfid.remote.client import HostState
-    from selfid.seats.verdicts import Row
 
 GOOD, DOUBTFUL, BAD = "green", "yellow", "red"
 SHOWN_ID_LENGTH = 8  # the last characters: ids made at one time share their first
@@ -115,7 +115,7 @@ def status(found: "Status") -> View:
     ]
 
 
-def _note(row: "Row") -> str:
+def _note(row: "SeatStatus") -> str:
     host = "" if row.host == LOCAL or row.verdict == "clash" else f" on {row.host}"
     return f"{row.seat}{host}: {row.detail}"
 

@@ -1,8 +1,9 @@
-"""A seat's claim of its own pane. In a sandbox the ticket settles it, with nothing else imported."""
+"""A seat's claim of its own pane."""
 
-from selfid.errors import Conflict
+from selfid.decision.sandbox import claim_inside
 from selfid.model import Answer
-from selfid.observe.caller import Identity, identify
+from selfid.observe.caller import Caller, identify
+from selfid.observe.tickets import Ticket
 
 
 def claim(seat: str, force: bool = False) -> Answer:
@@ -10,28 +11,15 @@ def claim(seat: str, force: bool = False) -> Answer:
 
     Nothing is written unless the answer is `found`. Raises Conflict where the pane or the seat is another's.
     """
-    return claim_as(identify(seat), seat, force)
+    return claim_as(identify(seat), seat, force=force)
 
 
-def claim_as(identity: Identity, seat: str, force: bool = False) -> Answer:
-    answer, _, world, client = identity
-    if answer.pane is None:
-        return answer._replace(seat=seat)
-    if world is None:
-        return _claim_from_sandbox(answer, seat)
+def claim_as(caller: Caller, seat: str, *, force: bool = False) -> Answer:
+    if caller.answer.pane is None:
+        return caller.answer
+    if isinstance(caller.source, Ticket):
+        return claim_inside(caller.answer, caller.source.holder)
 
-    from selfid.commands.label import take_pane
+    from selfid.seats.claiming import take_pane  # a ticket needs none of what this imports
 
-    return take_pane(seat, answer, world, client, force)
-
-
-def _claim_from_sandbox(answer: Answer, seat: str) -> Answer:
-    if answer.seat == seat:
-        return answer
-    if answer.seat:
-        raise Conflict(
-            f"{answer.pane} is held by {answer.seat}; run `selfid release {answer.seat}` outside the sandbox"
-        )
-    cures = f"claim before starting the agent, type `!selfid claim {seat}` into it, or start it with `selfid spawn`"
-    hint = f"a first claim cannot be made from a sandbox; {cures}"
-    return Answer("unknown", "sandboxed", seat=seat, session=answer.session, hint=hint, evidence=answer.evidence)
+    return take_pane(seat, caller.source, force=force)

@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from selfid import agents, config, terminals
-from selfid.commands.install import is_installed, settings_of
-from selfid.decision.walk import agent_role, is_configured_host
+from selfid.commands.install import is_installed
 from selfid.errors import SelfidError
 from selfid.observe import tickets
 from selfid.observe.caller import identify
-from selfid.observe.snapshot import World
+from selfid.observe.snapshot import Snapshot
+from selfid.observed import HIDDEN
 from selfid.system.files import config_file, state_path
-from selfid.terminals.base import Capabilities, named_panes
+from selfid.system.processes import Process
+from selfid.terminals.base import Capabilities
 from selfid.version import __version__
+
+WRAP_TOOLS = "wrap tools that believe it in `selfid exec`"
 
 Level = Literal["ok", "advice", "problem"]
 
@@ -31,18 +34,19 @@ class Diagnosis(NamedTuple):
     capabilities: dict[str, Capabilities]
 
 
-def diagnose() -> Diagnosis:
+def doctor() -> Diagnosis:
+    """Check the set-up. It changes nothing."""
     settings, problem = config.load_leniently()
-    world = World(settings)
+    snapshot = Snapshot.take(settings, "running")
     system = f"{__version__} on Python {platform.python_version()}, {platform.system()}"
     found = config_file() if os.path.exists(config_file()) else "none, so the defaults hold"
     checks = [
         Check("selfid", "ok", system),
         Check("config", "problem", problem) if problem else Check("config", "ok", found),
-        _store(world),
+        _store(snapshot),
         *_this_command(settings),
-        *_servers(world),
-        *_shared_hosts(world),
+        *_servers(snapshot),
+        *_daemons(snapshot),
         *_agents(),
     ]
     home = re.compile(re.escape(os.path.expanduser("~").rstrip("/") or "/root") + r"(?![\w.-])")
@@ -58,10 +62,10 @@ def capability_row(name: str, can: Capabilities) -> list[str]:
     return [name, *(cell if isinstance(cell, str) else "yes" if cell else "no" for cell in cells)]
 
 
-def _store(world: World) -> Check:
+def _store(snapshot: Snapshot) -> Check:
     try:
-        world.store.verify()
-        count = len(world.store.all())
+        snapshot.store.verify()
+        count = len(snapshot.store.all())
     except SelfidError as error:
         return Check("store", "problem", str(error))
     if os.path.exists(state_path()) and not os.access(state_path(), os.W_OK):
@@ -84,15 +88,14 @@ def _this_command(settings: config.Config) -> Iterator[Check]:
         yield Check("this pane", "ok" if answer.status == "none" else "advice", answer.hint or "")
 
 
-def _servers(world: World) -> Iterator[Check]:
-    world.add_running_servers()
-    running = [listing for listing in world.listings() if not listing.is_absent]
+def _servers(snapshot: Snapshot) -> Iterator[Check]:
+    running = [listing for listing in snapshot.servers.listings if not listing.is_absent]
     for listing in running:
         terminal, address = listing.server
         try:
             if listing.fault:
                 raise SelfidError(listing.complaint)
-            version = world.terminal(listing.server).version().removeprefix(f"{terminal} ")
+            version = snapshot.panes.terminal(listing.server).version().removeprefix(f"{terminal} ")
             extent = "" if listing.complete else ", and more that it does not list"
             yield Check(terminal, "ok", f"{version} at {address}: {len(listing.panes)} panes{extent}")
         except SelfidError as error:
@@ -101,26 +104,29 @@ def _servers(world: World) -> Iterator[Check]:
         yield Check("terminals", "advice", "no server is running; start one, or add it to `servers` in the config")
 
 
-def _shared_hosts(world: World) -> Iterator[Check]:
-    hosts = world.processes.find(
-        lambda process: (
-            (agent_role(process) or ("", ""))[1] in ("host", "background") or is_configured_host(process, world.config)
-        )
-    )
-    for host in hosts:
-        if not any(ancestor in hosts for ancestor in world.processes.ancestors(host)):
-            leaked = ", ".join(pane.ref for pane in named_panes(host.env) if pane.id)
-            leak = f"leaks {leaked} to all its sessions; wrap tools that believe it in `selfid exec`"
-            yield Check(
-                "shared host",
-                "advice" if leaked else "ok",
-                f"{host.program} (pid {host.pid}) {leak if leaked else 'leaks no pane'}",
-            )
+def _daemons(snapshot: Snapshot) -> Iterator[Check]:
+    processes = snapshot.processes
+
+    def is_daemon(process: Process) -> bool:
+        _, role = processes.agent_role(process) or (None, None)
+        return role in ("daemon", "background") or processes.is_configured_daemon(process)
+
+    daemons = processes.find(is_daemon)
+    for daemon in daemons:
+        if any(ancestor in daemons for ancestor in processes.ancestors(daemon)):
+            continue
+        who = f"{daemon.program} (pid {daemon.pid})"
+        if daemon.env is HIDDEN:
+            yield Check("daemon", "advice", f"{who} hides its variables, and may leak a pane; {WRAP_TOOLS}")
+        elif leaked := ", ".join(pane.ref for pane in terminals.named_panes(daemon.env) if pane.id):
+            yield Check("daemon", "advice", f"{who} leaks {leaked} to all its sessions; {WRAP_TOOLS}")
+        else:
+            yield Check("daemon", "ok", f"{who} leaks no pane")
 
 
 def _agents() -> Iterator[Check]:
     for agent in agents.AGENTS:
-        settings = settings_of(agent)
+        settings = agents.driver(agent).settings()
         if not os.path.isdir(os.path.dirname(settings[0].path)):
             yield Check(agent, "ok", "not in use")
             continue

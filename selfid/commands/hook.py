@@ -7,33 +7,32 @@ import time
 from contextlib import suppress
 
 from selfid import agents
-from selfid.agents.payloads import EVENTS, parse_payload, told_by
+from selfid.agents.payloads import parse_payload, read_payload, told_by
 from selfid.config import load_leniently
 from selfid.errors import Conflict, SelfidError
 from selfid.model import Env, Session
 from selfid.names import printable
-from selfid.observe import liveness as placements
 from selfid.observe import tickets
-from selfid.observe.caller import Identity
-from selfid.observe.gather import locate
-from selfid.observe.snapshot import World
-from selfid.seats import rules as seating
+from selfid.observe.gather import Located, locate
+from selfid.observe.liveness import holder, seat_on_label, seat_to_resume
+from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
-from selfid.seats.rules import Site
+from selfid.seats.rules import place, sweep_leftovers
+from selfid.seats.site import Site
 from selfid.system.files import make_state_folder
 
 DEADLINE_SECONDS = 3.0
-MAX_PAYLOAD_BYTES = 64_000_000
 LOG, MAX_LOG_BYTES = "hook.log", 32_000  # the one before it is kept too
+ANNOUNCED = "the pane's agent announced this session"
 
 
-def run(agent: str) -> None:
+def hook(agent: str) -> None:
     """Handle the payload on stdin. Nothing is raised or printed, and the process ends at the deadline."""
     watchdog = threading.Timer(DEADLINE_SECONDS, _give_up, [agent])
     watchdog.daemon = True
     watchdog.start()
     try:
-        _handle(agent, parse_payload(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)))
+        _handle(agent, parse_payload(read_payload(sys.stdin.buffer)))
     except SelfidError as error:
         _log(agent, str(error))
     except Exception as error:
@@ -46,73 +45,68 @@ def _give_up(agent: str) -> None:
 
 
 def _handle(agent: str, payload: dict[str, object]) -> None:
-    if agent not in agents.AGENTS:
-        raise SelfidError(f"unknown agent; use one of {', '.join(agents.AGENTS)}")
+    driver = agents.driver(agent)
     told = told_by(payload, agent)
     if told is None:
-        raise SelfidError("the payload is not JSON with a session_id")
-    if payload.get("hook_event_name") not in EVENTS:
+        raise SelfidError("the payload is not JSON with a session's id")
+    if payload.get(driver.event_field) not in driver.hook_events:
         return
     config, problem = load_leniently()
     if problem:
         _log(agent, problem)
-    world = World(config)
-    identity = locate(world, told=told)
-    variables = agents.driver(agent).hook_variables(payload)
+    caller = locate(Snapshot.take(config), told=told)
+    answer = caller.answer
+    variables = driver.hook_variables(payload)
     env = {**os.environ, **{name: value for name, value in variables.items() if isinstance(value, str)}}
     # The ticket comes first, since keeping the records may have to wait for a lock.
-    seat = _leave_ticket(agent, env, identity, world)
-    if identity.answer.pane and identity.answer.owner and identity.answer.session:
-        kept = _keep_records(identity, identity.answer.session, world)
-        if any(change.seat != seat for change in kept.changes):
-            _leave_ticket(agent, env, identity, world.anew())
-        for change in kept.changes:
+    seat = _leave_ticket(agent, env, caller, caller.snapshot)
+    if answer.pane and answer.owner and answer.session:
+        changes = _keep_records(caller, answer.session).changes
+        if any(change.seat != seat for change in changes):
+            _leave_ticket(agent, env, caller, caller.snapshot.later())
+        for change in changes:
             _log(agent, f"{change.action} {change.seat or ''} {change.pane}: {change.failure or change.why}")
-    elif identity.answer.hint and identity.answer.status != "none":
-        _log(agent, identity.answer.hint)
+    elif answer.hint and answer.status != "none":
+        _log(agent, answer.hint)
     tickets.sweep()
 
 
-def _leave_ticket(agent: str, env: Env, identity: Identity, world: World) -> str | None:
-    pane = world.pane(identity.answer.pane) if identity.answer.pane else None
+def _leave_ticket(agent: str, env: Env, caller: Located, snapshot: Snapshot) -> str | None:
+    """Returns the seat that the ticket names."""
     seat = None
-    if pane:
-        store = world.store.leniently
-        if holder := placements.holder(pane, world, store):
-            seat = holder.seat
-        elif placements.seat_on_label(pane, world) and store.of_seat(pane.label) is None:
+    if pane := caller.pane and snapshot.panes.get(caller.pane.ref):
+        if placement := holder(pane, snapshot, leniently=True):
+            seat = placement.seat
+        elif seat_on_label(pane, snapshot) and snapshot.store.leniently.of_seat(pane.label) is None:
             seat = pane.label
     try:
-        tickets.leave(agent, env, identity.answer._replace(seat=seat), identity.variables)
+        tickets.leave(agent, env, caller.answer, caller.pane.variables if caller.pane else {}, holder=seat)
     except (OSError, SelfidError) as error:
         _log(agent, f"no ticket was left: {error}")
     return seat
 
 
-def _keep_records(identity: Identity, session: Session, world: World) -> Plan:
-    site = Site.of_caller(world, identity.answer, identity.client)
+def _keep_records(caller: Located, session: Session) -> Plan:
+    site = Site.of_caller(caller)
 
-    def make_plan(world: World) -> Plan:
-        plan, here = Plan(world, "hook"), site.in_(world)
-        if seat := _seat_of(here, session, world):
+    def make_plan(snapshot: Snapshot) -> Plan:
+        plan, here = Plan(snapshot, "hook"), site.as_of(snapshot)
+        if seat := _seat_of(here, session, snapshot):
             with suppress(Conflict):
-                seating.guard(plan, seat, here, force=False)
-                seating.settle(plan, seat, here, session, "the pane's agent announced this session")
-                if plan.records:
-                    seating.clear_old_labels(plan, seat, here)
+                place(plan, seat, here, ANNOUNCED, session=session, old_labels="if moved")
         else:
-            seating.sweep_leftovers(plan, here)
-        plan.report(here.pane, session, seat, "the pane's agent announced this session")
+            sweep_leftovers(plan, here)
+        plan.report(here.pane, session, seat, ANNOUNCED)
         return plan
 
-    return carry_out(make_plan, world)
+    return carry_out(make_plan, caller.snapshot)
 
 
-def _seat_of(site: Site, session: Session, world: World) -> str | None:
+def _seat_of(site: Site, session: Session, snapshot: Snapshot) -> str | None:
     """The seat that this agent holds, or that its session had when its last pane went away."""
-    if holder := placements.holder(site.pane, world, world.store):
-        return holder.seat if seating.passes_to(holder, site) else None
-    return placements.seat_to_resume(session.id or "", world)
+    if placement := holder(site.pane, snapshot):
+        return placement.seat if site.inherits(placement) else None
+    return seat_to_resume(session.id or "", snapshot)
 
 
 def _log(agent: str, line: str) -> None:

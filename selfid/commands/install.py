@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from selfid import agents
 from selfid.agents.edits import Setting, Unparsable
-from selfid.errors import SelfidError, UsageError
+from selfid.errors import SelfidError
 from selfid.system.files import DRAFT_SUFFIX, only_writer, write_atomically
 
 MAX_FILE_BYTES = 10_000_000
@@ -24,6 +24,12 @@ class Edit(NamedTuple):
     changed: bool
 
 
+class Installation(NamedTuple):
+    edits: list[Edit]
+    dry_run: bool
+    hint: str | None = None  # what is left for the user to do
+
+
 class Saved(NamedTuple):
     """A file's text without the marks of how it was saved, which are put back when it is written."""
 
@@ -35,16 +41,21 @@ class Saved(NamedTuple):
         return (self.bom + text.replace("\n", self.newline)).encode()
 
 
-def settings_of(agent: str) -> list[Setting]:
-    if agent not in agents.AGENTS:
-        raise UsageError(f"{agent!r} is not an agent that selfid knows; use {' or '.join(agents.AGENTS)}")
-    return agents.driver(agent).settings()
+def install(agent: str, dry_run: bool = False) -> Installation:
+    """Add selfid's hooks to an agent's settings."""
+    edits = _edit(agent, remove=False, dry_run=dry_run)
+    return Installation(edits, dry_run=dry_run, hint=None if dry_run else agents.driver(agent).after_install)
 
 
-def install(agent: str, remove: bool = False, dry_run: bool = False) -> list[Edit]:
+def uninstall(agent: str, dry_run: bool = False) -> Installation:
+    """Remove what `install` added."""
+    return Installation(_edit(agent, remove=True, dry_run=dry_run), dry_run=dry_run)
+
+
+def _edit(agent: str, *, remove: bool, dry_run: bool) -> list[Edit]:
     # Every file is parsed before any is written.
     drafts = []
-    for setting in settings_of(agent):
+    for setting in agents.driver(agent).settings():
         with _explained(setting.path):
             saved = _read(setting.path)
             drafts.append((setting, saved, setting.remove(saved.text) if remove else setting.add(saved.text)))
@@ -52,7 +63,7 @@ def install(agent: str, remove: bool = False, dry_run: bool = False) -> list[Edi
         if text != saved.text and not dry_run:
             with _explained(setting.path):
                 _write(setting.path, saved.encode(text))
-    return [Edit(setting.path, setting.what, text != saved.text) for setting, saved, text in drafts]
+    return [Edit(setting.path, setting.what, changed=text != saved.text) for setting, saved, text in drafts]
 
 
 def is_installed(setting: Setting) -> bool:

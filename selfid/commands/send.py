@@ -1,19 +1,24 @@
 """Pastes a message into a seat's pane, as text that can run nothing."""
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from selfid import agents
 from selfid.agents.base import Agent
+from selfid.commands.claim import claim_as
+from selfid.commands.env import corrected_env
+from selfid.commands.exec import exec_command
 from selfid.commands.messages import check_message
-from selfid.commands.where import whereabouts
+from selfid.commands.where import find_seat
 from selfid.config import load
-from selfid.decision.facts import Pane
 from selfid.errors import Refusal, SelfidError, Unsupported
 from selfid.model import PaneRef
 from selfid.names import check_seat, printable
-from selfid.observe import liveness as placements
-from selfid.observe.snapshot import World
+from selfid.observe import liveness
+from selfid.observe.caller import Caller, identify
+from selfid.observe.snapshot import Snapshot
+from selfid.observed import Pane
 from selfid.terminals.base import Terminal, bracketed
 
 ARRIVAL_SECONDS = 3.0
@@ -27,15 +32,32 @@ class Delivery(NamedTuple):
     hint: str | None = None  # why Enter was asked for and not pressed
 
 
-def deliver(sender: str, recipient: str, message: str, submit: bool = False) -> Delivery:
+def claim_for_sending(seat: str, warn: Callable[[str], None]) -> Caller:
+    """A refused claim is only a warning."""
+    caller = identify(seat, config=load())
+    try:
+        refusal = claim_as(caller, seat).hint
+    except SelfidError as error:
+        refusal = str(error)
+    if refusal:
+        warn(f"warning: {seat} was not claimed: {refusal}")
+    return caller
+
+
+def hand_over_if_configured(words: list[str], caller: Caller) -> None:
+    if sender := load().sender:
+        exec_command([*sender, *words], corrected_env(caller))
+
+
+def send(sender: str, recipient: str, message: str, submit: bool = False) -> Delivery:
     check_seat(sender)
     check_message(message)
-    world = World(load())
-    answer = whereabouts(check_seat(recipient), world)
-    pane = world.pane(answer.pane) if answer.pane else None
+    snapshot = Snapshot.take(load())
+    answer = find_seat(check_seat(recipient), snapshot)
+    pane = snapshot.panes.get(answer.pane) if answer.pane else None
     if pane is None:
         raise Refusal(answer)
-    terminal, agent = world.terminal(pane.ref.on), _agent_in_front(pane, world)
+    terminal, agent = snapshot.panes.terminal(pane.ref.on), _agent_in_front(pane, snapshot)
     # The name goes first, where a leading "!" or "/" would be a command to an agent.
     lines = [printable(line.expandtabs(4)) for line in f"[{sender}] {message.rstrip()}".splitlines()]
     if agent is None:  # it may not know a paste, and then a line feed would be Enter
@@ -57,14 +79,14 @@ def deliver(sender: str, recipient: str, message: str, submit: bool = False) -> 
     return Delivery(recipient, pane.ref, False, hint)
 
 
-def _agent_in_front(pane: Pane, world: World) -> Agent | None:
-    if client := world.client_in(pane):
+def _agent_in_front(pane: Pane, snapshot: Snapshot) -> Agent | None:
+    if client := snapshot.occupants.client_in(pane):
         agent = agents.driver(client.agent)
         takes_prompts = not client.headless and not agent.is_viewer(client.process)
         return agent if takes_prompts and client.process.in_foreground else None
-    holder = placements.holder(pane, world, world.store.leniently)
-    if world.root(pane) is None and holder and holder.agent in agents.AGENTS:  # from a sandbox
-        in_front = world.terminal(pane.ref.on).foreground(pane) in (holder.program, holder.agent)
+    holder = liveness.holder(pane, snapshot, leniently=True)
+    if snapshot.panes.root(pane) is None and holder and holder.agent in agents.AGENTS:  # from a sandbox
+        in_front = snapshot.panes.terminal(pane.ref.on).foreground(pane) in (holder.program, holder.agent)
         return agents.driver(holder.agent) if in_front else None
     return None
 

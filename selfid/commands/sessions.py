@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from selfid import agents
 from selfid.config import load
-from selfid.decision.walk import agent_role
 from selfid.model import LOCAL, MissingHost, PaneRef, SessionKind
 from selfid.observe.gather import locate
-from selfid.observe.snapshot import World
-from selfid.seats.survey import sessions_shown
+from selfid.observe.sessions import sessions_shown
+from selfid.observe.snapshot import Snapshot
 from selfid.system.processes import Process
 
 
@@ -39,42 +38,43 @@ class Sessions(NamedTuple):
 
 
 def sessions() -> Sessions:
-    world = World(load())
-    found = [session for agent in agents.AGENTS for session in _sessions_of(agent, world)]
-    world.add_running_servers()
-    shown = sessions_shown(world, world.store.leniently.all()) if any(not each.id for each in found) else {}
+    snapshot = Snapshot.take(load(), "running")
+    found = [session for agent in agents.AGENTS for session in _sessions_of(agent, snapshot)]
+    recorded = (placement.session for placement in snapshot.store.leniently.all())
+    shown = sessions_shown(snapshot, recorded) if any(not each.id for each in found) else {}
     hosted = {
-        session: (agent, host)
+        session: (agent, daemon)
         for agent in agents.AGENTS
-        for session, host in agents.driver(agent).hosted_sessions(world).items()
+        for session, daemon in snapshot.surroundings.finder(agent).hosted_sessions().items()
     }
     for at, each in enumerate(found):
         if each.id is None and each.kind == "foreground" and each.pane in shown:
             session = shown[each.pane].id
             found[at] = each._replace(id=session, kind="daemon-hosted" if session in hosted else each.kind)
     listed = {each.id for each in found}
-    for session, (agent, host) in hosted.items():
+    for session, (agent, daemon) in hosted.items():
         if session not in listed:
-            found.append(_described(agent, session, "daemon-hosted", None, host, world))
+            found.append(_described(agent, session, "daemon-hosted", None, daemon, snapshot))
     return Sessions(sorted(found, key=lambda each: (each.starter or Ancestor(0, ""), -each.age)))
 
 
-def _sessions_of(agent: str, world: World) -> Iterator[LiveSession]:
-    for process in world.processes_of(agent):
-        origin = world.origin(process)
-        launched = bool(origin.clients) and origin.clients[0].process is not process
-        if launched or agent_role(process) in (None, (agent, "host")):
+def _sessions_of(agent: str, snapshot: Snapshot) -> Iterator[LiveSession]:
+    for process in snapshot.processes.of_agent(agent):
+        ancestry = snapshot.processes.ancestry(process)
+        launched = bool(ancestry.clients) and ancestry.clients[0].process is not process
+        if launched or snapshot.processes.agent_role(process) in (None, (agent, "daemon")):
             continue
-        answer = locate(world, pid=process.pid).answer
-        # Claude Code's daemon and its PTY hosts run in the background too, but hold no session.
-        if answer.session and (origin.clients or answer.session.id):
-            session = _described(agent, answer.session.id, answer.session.kind, answer.pane, process, world)
-            holder = origin.chain[-1]
+        answer = locate(snapshot, process=process).answer
+        # Some of an agent's background processes hold no session.
+        if answer.session and (ancestry.clients or answer.session.id):
+            session = _described(agent, answer.session.id, answer.session.kind, answer.pane, process, snapshot)
+            holder = ancestry.chain[-1]
             yield session._replace(starter=Ancestor(holder.pid, holder.program) if session.kind == "hidden" else None)
 
 
 def _described(
-    agent: str, session: str | None, kind: SessionKind, pane: PaneRef | None, process: Process, world: World
+    agent: str, session: str | None, kind: SessionKind, pane: PaneRef | None, process: Process, snapshot: Snapshot
 ) -> LiveSession:
-    chain = [Ancestor(each.pid, each.program) for each in world.processes.ancestors(process)]
-    return LiveSession(agent, session, kind, pane, process.pid, round(time.time() - process.created, 1), chain)
+    chain = [Ancestor(each.pid, each.program) for each in snapshot.processes.ancestors(process)]
+    age = round(time.time() - process.created, 1)
+    return LiveSession(agent, id=session, kind=kind, pane=pane, pid=process.pid, age=age, chain=chain)

@@ -1,40 +1,41 @@
 """Where a seat is, checked live."""
 
+from functools import partial
+
 from selfid.config import load
+from selfid.decision.where import Record, Search, decide_where
 from selfid.model import Answer, Session
 from selfid.names import check_seat
-from selfid.observe import liveness as placements
-from selfid.observe.snapshot import World
+from selfid.observe.liveness import liveness
+from selfid.observe.snapshot import Snapshot
+from selfid.seats.statuses import statuses
+from selfid.seats.survey import survey
 
 
 def where(seat: str) -> Answer:
     """A seat's pane. It changes nothing."""
-    return whereabouts(check_seat(seat), World(load()))
+    return find_seat(check_seat(seat), Snapshot.take(load()))
 
 
-def whereabouts(seat: str, world: World) -> Answer:
-    own = world.store.of_seat(seat)
-    state, why, pane = placements.standing(own, world) if own else ("dead", "", None)
-    if own and pane:
-        session = Session(own.agent, own.session, "foreground") if own.agent else None
-        return Answer("found", "placement_live", pane.ref, "placement", seat=seat, session=session)
-    if state == "unreachable":
-        return Answer("unknown", "unreachable", seat=seat, hint=f"{seat} cannot be checked: {why}")
+def find_seat(seat: str, snapshot: Snapshot) -> Answer:
+    return decide_where(seat, _record(seat, snapshot), partial(_search, seat, snapshot.widened()))
 
-    from selfid.seats.survey import take_roll
-    from selfid.seats.verdicts import judge
 
-    row = next((row for row in judge(take_roll(world, asked=seat), world) if row.seat == seat), None)
-    if row and row.actual:
-        return Answer("found", "unrecorded", row.actual, "label" if row.label == seat else "session", seat=seat)
-    if row and row.candidates:
-        return Answer("ambiguous", "several_labels", seat=seat, hint=f"{seat}: {row.detail}", candidates=row.candidates)
-    if row and row.verdict == "unreachable":
-        return Answer("unknown", "unreachable", seat=seat, hint=f"{seat} cannot be checked: {row.detail}")
-    for listing in world.list_all(world.inherited_servers):
-        if listing.fault and listing.is_unreachable:
-            return Answer("unknown", listing.fault, seat=seat, hint=listing.complaint)
-    cause = f"{seat} is gone: {why}" if own else f"{seat} is in no pane"
-    return Answer(
-        "none", "gone" if own else "no_such_seat", seat=seat, hint=f"{cause}; `selfid status` lists the seats"
-    )
+def _record(seat: str, snapshot: Snapshot) -> Record | None:
+    own = snapshot.store.of_seat(seat)
+    if own is None:
+        return None
+    now = liveness(own, snapshot)
+    session = Session(own.agent, own.session, "foreground") if own.agent else None
+    return Record(now.state, now.why, pane=now.pane.ref if now.pane else None, session=session)
+
+
+def _search(seat: str, snapshot: Snapshot) -> Search:
+    status = next((each for each in statuses(survey(snapshot, asked=seat), snapshot) if each.seat == seat), None)
+    inherited = snapshot.panes.listings(snapshot.servers.inherited)
+    gap = next((listing for listing in inherited if listing.is_unreachable), None)
+    if status is None or status.verdict == "gone":
+        return Search(gap=gap)
+    if status.actual:
+        return Search(pane=status.actual, by_label=status.label == seat)
+    return Search(candidates=status.candidates, obstacle=status.detail)

@@ -1,29 +1,12 @@
 """The user's settings. The YAML reader is imported only where there is a file to read."""
 
 import os
-from collections.abc import Mapping
-from typing import NamedTuple
 
+from selfid.config.values import Config, Host
 from selfid.errors import ConfigError
-from selfid.model import Server
 from selfid.system.files import config_file
 
-
-class Host(NamedTuple):
-    name: str
-    ssh: str
-    label: str
-    command: str
-    deadline: float
-
-
-class Config(NamedTuple):
-    servers: tuple[Server, ...] = ()
-    shared_hosts: tuple[tuple[str, ...], ...] = ()  # each a program, then arguments that it must have
-    sender: tuple[str, ...] = ()
-    report: bool = True
-    deadline: float = 2.0
-    hosts: Mapping[str, Host] = {}
+__all__ = ["Config", "Host", "load", "load_leniently"]
 
 
 def load() -> Config:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from selfid.config import Config, Host
+from selfid.config.values import Config, Host
 from selfid.errors import ConfigError
 from selfid.model import Server
 from selfid.terminals import TERMINALS
@@ -78,7 +78,7 @@ def _config(document: object) -> Config:
     hosts = _mapping(given.get("hosts"), "hosts")
     return Config(
         servers=tuple(map(_server, _list(given, "servers"))),
-        shared_hosts=tuple(_words(entry, "an entry of shared_hosts") for entry in _list(given, "shared_hosts")),
+        daemons=tuple(_words(entry, "an entry of shared_hosts") for entry in _list(given, "shared_hosts")),
         sender=_words(given["sender"], "sender") if "sender" in given else (),
         report=report,
         deadline=_seconds(given.get("deadline", default.deadline), "deadline"),
@@ -97,11 +97,11 @@ def _host(name: str, entry: object, command: str, deadline: float) -> Host:
     if destination.startswith("-") or not destination.isprintable() or " " in destination:
         raise _Invalid(f"{where}.ssh is not one destination, such as me@host; options go in ~/.ssh/config")
     return Host(
-        name,
-        destination,
-        _text(given.get("label", name), f"{where}.label"),
-        _text(given.get("command", command), f"{where}.command"),
-        _seconds(given.get("deadline", deadline), f"{where}.deadline"),
+        name=name,
+        ssh=destination,
+        label=_text(given.get("label", name), f"{where}.label"),
+        command=_text(given.get("command", command), f"{where}.command"),
+        deadline=_seconds(given.get("deadline", deadline), f"{where}.deadline"),
     )
 
 

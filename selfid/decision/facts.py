@@ -1,65 +1,20 @@
-"""The plain values that are gathered, and that decisions are made from."""
+"""What is gathered about a caller, for `routes.decide`."""
 
 from typing import Literal, NamedTuple
 
-from selfid.model import Env, PaneRef, Server, Session
-
-
-class ProcessId(NamedTuple):
-    """A pid alone is reused; with its start time it names one process."""
-
-    pid: int
-    started: int
-
-
-class Pane(NamedTuple):
-    """A live pane as its terminal lists it."""
-
-    ref: PaneRef
-    root: int | None  # None where the terminal must be asked for it
-    variables: Env  # what a process in this pane should have
-    label: str = ""
-    title: str | None = None  # as the program in it set it; None where the terminal does not tell
-    session: str = ""  # what the terminal believes, which proves nothing
-    takes_label: bool = True
-    label_in_step: bool = True  # False where one of the label's copies is missing or differs
-    shared_label: str = ""  # the title of a split tab, which names no pane until one is left
-
-
-class Listing(NamedTuple):
-    """One server's panes, or why it gave none."""
-
-    server: Server
-    pid: int | None = None  # None where the server's processes are out of sight, as from a container
-    panes: tuple[Pane, ...] = ()
-    complete: bool = True
-    fault: str | None = None  # a stable code
-    complaint: str = ""
-
-    @property
-    def is_absent(self) -> bool:
-        """No server is at that address."""
-        return self.fault in ("server_gone", "no_socket")
-
-    @property
-    def is_unreachable(self) -> bool:
-        """A server may be there, and gave no answer."""
-        return self.fault is not None and not self.is_absent
-
-    @property
-    def may_hide_seats(self) -> bool:
-        """Unreachable, and not another user's."""
-        return self.is_unreachable and self.fault != "foreign"
+from selfid.model import PaneRef, Session
+from selfid.observed import Listing, Witness
+from selfid.reasons import Reason
 
 
 class Trace(NamedTuple):
-    """Where the caller's ancestry leads."""
+    """Where the caller's ancestry leads, once its terminal has been asked."""
 
-    to: Literal["pane", "host", "nowhere", "unseen"]
-    reason: str
+    to: Literal["pane", "daemon", "nowhere", "unseen"]
+    reason: Reason
     detail: str
     pane: PaneRef | None = None
-    host_agent: str | None = None
+    daemon_agent: str | None = None  # whose daemon it is; None for one that no agent's driver knows
 
 
 class Nominee(NamedTuple):
@@ -70,16 +25,6 @@ class Nominee(NamedTuple):
     holder: str | None = None  # the seat whose live placement claims it
     outlived: bool = False  # the label was written for an occupant that has ended
     seen: bool = True  # its root process is in sight, so it is on this machine
-
-
-class Witness(NamedTuple):
-    """What an agent's live clients say of where a session is shown."""
-
-    detail: str
-    panes: tuple[PaneRef, ...] = ()
-    # A proof overrules a label, a checked sighting stands by itself, and an unchecked one only confirms.
-    weight: Literal["proof", "checked", "unchecked"] = "checked"
-    others: frozenset[PaneRef] = frozenset()  # panes that are proven to show another session
 
 
 class Facts(NamedTuple):
@@ -93,3 +38,5 @@ class Facts(NamedTuple):
     witness: Witness | None = None
     session_placed: PaneRef | None = None  # the pane of a live placement that records this session
     gap: Listing | None = None  # a server that could hold the caller's pane, and was not seen whole
+    marked_sandboxed: bool = False  # by a variable, where no PID namespace gives the sandbox away
+    sandbox_cure: str = ""

@@ -1,11 +1,13 @@
-"""The decision: facts in, answer out. Nothing here reads or writes anything."""
+"""Decides which pane a caller is in: facts in, answer out."""
+
+from collections.abc import Callable
 
 from selfid.decision.facts import Facts, Nominee
-from selfid.model import Answer, Evidence, PaneRef, Status
+from selfid.decision.walk import IN_A_SANDBOX
+from selfid.model import Answer, AnswerStatus, Evidence, PaneRef
+from selfid.reasons import Reason
 
-LABEL_ONLY = "label_only"
-
-_CURES = {
+_CURES: dict[Reason, str] = {
     "shared_host": "name your seat, after `selfid label SEAT --pane PANE` or `selfid claim SEAT` in its pane",
     "several_labels": "run `selfid repair`, or `selfid claim SEAT` in the right pane",
     "several_clients": "close the session in all panes but one",
@@ -13,8 +15,11 @@ _CURES = {
 }
 
 
-def decide(facts: Facts) -> Answer:
-    """Try the label, the environment and the session in turn; the first that stands wins."""
+def decide(facts: Facts, holder_of: Callable[[PaneRef], str | None] | None = None) -> Answer:
+    """Try the label, the environment and the session in turn; the first that stands wins.
+
+    With `holder_of`, a caller that named no seat is also told which seat holds its pane.
+    """
     findings = [_by_label(facts), _by_environment(facts), _by_session(facts)]
     disputed = findings[0].outcome == "disputed"
     winner = None if disputed else next((f for f in findings if f.outcome == "agrees"), None)
@@ -22,14 +27,14 @@ def decide(facts: Facts) -> Answer:
         return _refusal(facts, tuple(findings))
     pane = winner.panes[0]
     confirmed = facts.witness is not None and facts.witness.panes == (pane,)
-    reason = "ancestry" if facts.trace.pane else "session_shown" if confirmed else LABEL_ONLY
+    reason: Reason = "ancestry" if facts.trace.pane else "session_shown" if confirmed else "label_only"
     return Answer(
         "found",
         reason,
-        pane,
-        winner.route,
+        pane=pane,
+        route=winner.route,
         owner=not facts.guest,
-        seat=facts.seat,
+        seat=facts.seat or (holder_of(pane) if holder_of else None),
         session=facts.session,
         evidence=tuple(_in_light_of(winner, finding) for finding in findings),
     )
@@ -64,7 +69,7 @@ def _label_veto(facts: Facts, nominee: Nominee) -> str | None:
     trace, witness = facts.trace, facts.witness
     if trace.to == "pane":
         return None if trace.pane == nominee.pane else "the caller's ancestry reaches another pane"
-    if trace.to != "host":
+    if trace.to != "daemon":
         return "the caller has no pane" if trace.to == "nowhere" else "the caller's ancestry cannot be seen"
     if not nominee.seen:
         return "that pane's processes are not on this machine, or not in sight"
@@ -72,8 +77,8 @@ def _label_veto(facts: Facts, nominee: Nominee) -> str | None:
         return "the label outlived the occupant that it was written for"
     if nominee.holder not in (None, facts.seat):
         return f"that pane is held by {nominee.holder}"
-    if trace.host_agent and nominee.agent != trace.host_agent:
-        return f"that pane has no live {trace.host_agent} client"
+    if trace.daemon_agent and nominee.agent != trace.daemon_agent:
+        return f"that pane has no live {trace.daemon_agent} client"
     if witness and nominee.pane in witness.panes:
         return None
     if witness and (nominee.pane in witness.others or (witness.panes and witness.weight == "proof")):
@@ -123,17 +128,22 @@ def _refusal(facts: Facts, findings: tuple[Evidence, ...]) -> Answer:
     label, _, session = findings
     trace = facts.trace
 
-    def refuse(status: Status, reason: str, cause: str, candidates: tuple[PaneRef, ...] = ()) -> Answer:
+    def refuse(status: AnswerStatus, reason: Reason, cause: str, candidates: tuple[PaneRef, ...] = ()) -> Answer:
+        if status == "unknown" and facts.marked_sandboxed:  # whatever failed, the sandbox is why
+            reason, cause = "sandboxed", IN_A_SANDBOX
         if candidates:
             cause += f" ({', '.join(map(str, candidates))})"
-        hint = f"{cause}; {_CURES[reason]}" if reason in _CURES else cause
-        return Answer(status, reason, None, None, False, facts.seat, facts.session, hint, candidates, findings)
+        cure = facts.sandbox_cure if reason == "sandboxed" else _CURES.get(reason)
+        hint = f"{cause}; {cure}" if cure else cause
+        return Answer(
+            status, reason, seat=facts.seat, session=facts.session, hint=hint, candidates=candidates, evidence=findings
+        )
 
     if label.outcome == "disputed":
         return refuse("ambiguous", "witnesses_disagree", label.detail, label.panes)
     if len(session.panes) > 1:
         return refuse("ambiguous", "several_clients", session.detail, session.panes)
-    if trace.to != "host":
+    if trace.to != "daemon":
         return refuse("none" if trace.to == "nowhere" else "unknown", trace.reason, trace.detail)
     if len(label.panes) > 1:
         return refuse("ambiguous", "several_labels", label.detail, label.panes)

@@ -1,33 +1,27 @@
-"""The caller's own pane: from a ticket inside a sandbox, else from the live world."""
+"""The caller's own pane: from a ticket inside a sandbox, else from live facts.
 
-from typing import TYPE_CHECKING, NamedTuple
+A ticket needs neither psutil nor a terminal, so all that does is imported only where there is no ticket.
+"""
 
+from typing import TYPE_CHECKING
+
+from selfid.decision.sandbox import answer_inside
 from selfid.errors import UsageError
 from selfid.model import Answer, Env
 from selfid.names import check_seat, is_session_id
 from selfid.observe import tickets
+from selfid.observed import Told
 
 if TYPE_CHECKING:
     from selfid.config import Config
-    from selfid.decision.walk import Client
-    from selfid.observe.snapshot import World
-else:  # a quoted annotation in a named tuple would start the compiler, at a millisecond a run
-    Client = World = object
+    from selfid.observe.gather import Located
 
 
-class Told(NamedTuple):
-    """A session that the caller was told is its own, by a hook's payload or by `--session`."""
-
-    id: str
-    agent: str | None = None
-    subagent: bool = False
-
-
-class Identity(NamedTuple):
-    answer: Answer
-    variables: Env  # those of the pane that was found
-    world: World | None = None  # None where a ticket answered
-    client: Client | None = None  # the agent in the caller's ancestry that occupies the pane
+class Caller:
+    def __init__(self, answer: Answer, variables: Env, source: "Located | tickets.Ticket") -> None:
+        self.answer = answer
+        self.variables = variables  # those of the pane that was found
+        self.source = source
 
 
 def told_session(session: str | None) -> Told | None:
@@ -36,35 +30,22 @@ def told_session(session: str | None) -> Told | None:
     return Told(session) if session else None
 
 
-def identify(seat: str | None = None, told: Told | None = None, config: "Config | None" = None) -> Identity:
+def identify(
+    seat: str | None = None, told: Told | None = None, *, config: "Config | None" = None, with_holder: bool = False
+) -> Caller:
+    """`with_holder` gives a caller that names no seat the one that holds its pane."""
     if seat is not None:
         check_seat(seat)
-    ticket = tickets.find()
-    if ticket and told and told.id != getattr(ticket.answer.session, "id", None):
-        ticket = None
+    ticket = tickets.find(told.id if told else None)
     if ticket and tickets.is_untouched(ticket):
-        return Identity(ticket.answer, ticket.variables)
+        return Caller(answer_inside(ticket.answer, seat or ticket.holder), ticket.variables, ticket)
 
-    from selfid.observe.gather import locate_self
+    from selfid.config import load
+    from selfid.observe.gather import locate
+    from selfid.observe.snapshot import Snapshot
 
-    identity = locate_self(config, seat, told)
-    if ticket and identity.answer.reason == "sandboxed":
-        nested = identity.answer.session is not None
-        return Identity(ticket.answer._replace(owner=ticket.answer.owner and not nested), ticket.variables)
-    return identity
-
-
-def whoami(seat: str | None = None, session: str | None = None) -> Answer:
-    """Which pane this process is in. It changes nothing.
-
-    `seat` lets the label route run, and `session` stands in for the agent's session variable.
-    """
-    answer, _, world, _ = identify(seat, told_session(session))
-    pane = world.pane(answer.pane) if world and answer.pane and seat is None else None
-    if world is None or pane is None:
-        return answer._replace(seat=seat or answer.seat)
-
-    from selfid.observe.liveness import holder
-
-    placement = holder(pane, world, world.store.leniently)
-    return answer._replace(seat=placement.seat if placement else None)
+    found = locate(Snapshot.take(config or load()), seat, told, with_holder=with_holder)
+    if ticket and found.answer.reason == "sandboxed":
+        answer = answer_inside(ticket.answer, seat or ticket.holder, nested=found.answer.session is not None)
+        return Caller(answer, ticket.variables, ticket)
+    return Caller(found.answer, found.pane.variables if found.pane else {}, found)

@@ -1,60 +1,47 @@
 """What the terminals' servers say at one moment. Each is asked when first needed, and once."""
 
+import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from selfid import terminals
 from selfid.config import Config
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
 from selfid.model import PaneRef, Server
+from selfid.observe.recognition import KnownProcesses
+from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.files import is_foreign
-from selfid.system.processes import Process, ProcessTable
+from selfid.system.processes import Process
 from selfid.terminals.base import Terminal
 from selfid.terminals.calls import failure
 
 
-class Listings:
-    def __init__(self, config: Config) -> None:
-        self.config = config
-        self.processes = ProcessTable()
-        self.vouched: set[Server] = set()  # an ancestor is trusted whoever owns it, as under sudo
+class Panes:
+    def __init__(self, processes: KnownProcesses, config: Config, earlier: "Panes | None" = None) -> None:
+        """A server that hung at an `earlier` moment is not waited for again."""
+        self._processes = processes
+        self._config = config
         self._terminals: dict[Server, Terminal] = {}
         self._listings: dict[Server, Listing] = {}
+        self._server_pids: dict[Server, int | None] = {}
         self._panes: dict[PaneRef, Pane] = {}
         self._roots: dict[PaneRef, int | None] = {}
-        self._server_pids: dict[Server, int | None] = {}
-
-    def start_over(self, earlier: "Listings") -> None:
-        """Ask every server anew, but for one that has just hung."""
-        self._listings = {server: seen for server, seen in earlier._listings.items() if seen.fault == "timeout"}
-        self._panes = {}
-        self.vouched = earlier.vouched
+        self._root_errors: dict[Server, TerminalError] = {}
+        if earlier:
+            self._listings = {server: seen for server, seen in earlier._listings.items() if seen.fault == "timeout"}
 
     def terminal(self, server: Server) -> Terminal:
         if server not in self._terminals:
-            self._terminals[server] = terminals.driver(server.terminal)(server.address, self.config, self.processes)
+            driver, config = terminals.driver(server.terminal), self._config
+            terminal = driver(server.address, self._processes, deadline=config.deadline, reports=config.report)
+            self._terminals[server] = terminal
         return self._terminals[server]
 
-    def listing(self, server: Server, near: Process | None = None) -> Listing:
-        """A server's panes. With `near`, perhaps only the pane that has this root process."""
-        if server in self._listings:
-            return self._listings[server]
-        try:
-            if server not in self.vouched and "/" in server.address and is_foreign(server.address):
-                raise failure(server, "foreign")
-            listing = self.terminal(server).list_panes(near)
-        except TerminalError as error:
-            listing = Listing(server, complete=False, fault=error.reason, complaint=str(error))
-        # The listing may spell the server's address another way.
-        self._terminals.setdefault(listing.server, self.terminal(server))
-        self._server_pids[listing.server] = listing.pid
-        self._panes.update((pane.ref, pane) for pane in listing.panes)
-        if near is None or listing.complete or listing.fault:
-            self._listings[server] = self._listings[listing.server] = listing
-        return listing
+    def listing(self, server: Server) -> Listing:
+        return self._list(server, near=None)
 
-    def list_all(self, servers: Iterable[Server]) -> list[Listing]:
+    def listings(self, servers: Iterable[Server]) -> list[Listing]:
         """Ask at once, so that several frozen servers cost one deadline."""
         wanted = list(dict.fromkeys(servers))
         unasked = [server for server in wanted if server not in self._listings]
@@ -67,19 +54,47 @@ class Listings:
             thread.join()
         return list({listing.server: listing for listing in map(self.listing, wanted)}.values())
 
-    def pane(self, ref: PaneRef, near: Process | None = None) -> Pane | None:
+    def listing_with_roots(self, server: Server) -> Listing:
+        """The listing once every pane's root has been asked for, which can fail by itself."""
+        listing = self.listing(server)
+        self.read_roots(listing.panes)
+        return _failed(listing, error) if (error := self._root_errors.get(listing.server)) else listing
+
+    def get(self, ref: PaneRef, root: Process | None = None) -> Pane | None:
+        """Given the pane's root process, the server may be able to answer without listing all its panes."""
         if ref not in self._panes:
-            self.listing(ref.on, near)
+            self._list(ref.on, near=root)
         return self._panes.get(ref)
 
-    def is_labelled(self, pane: Pane, seat: str) -> bool:
+    def rooted_at(self, server: Server, root: Process, *, alone: bool = False) -> Pane | None:
+        """The pane whose first process is `root`. `alone` says that no other pane will be needed."""
+        listing = self._list(server, near=root if alone else None)
+        if listing.pid is None:
+            return None
+        # Where each root costs a question, the pane that the root's variables name is asked about first.
+        named = root.env_hints.get(terminals.TERMINALS[server.terminal].pane_variable)
+        for pane in listing.panes:
+            if pane.root == root.pid or (pane.ref.id == named and self.root_pid(pane) == root.pid):
+                return pane
+        self.read_roots(listing.panes)
+        return next((pane for pane in listing.panes if self.root_pid(pane) == root.pid), None)
+
+    def has_label(self, pane: Pane, seat: str) -> bool:
         return bool(pane.label) and pane.label == self.terminal(pane.ref.on).stored_form(seat)
 
-    def server_pid(self, listed: Server) -> int | None:
-        return self._server_pids.get(listed)
+    def server_process(self, pane: Pane) -> Process | None:
+        return self._processes.get(self._server_pids.get(pane.ref.on))
+
+    def root(self, pane: Pane) -> Process | None:
+        """None where the server is out of sight, since its pids may then name other processes here."""
+        return self._processes.get(self.root_pid(pane)) if self._server_pids.get(pane.ref.on) else None
+
+    def root_pid(self, pane: Pane) -> int | None:
+        self.read_roots([pane])
+        return pane.root or self._roots[pane.ref]
 
     def read_roots(self, panes: Iterable[Pane]) -> None:
-        """Ask for the root pids that the listings left out, once per server."""
+        """Ask for the root pids that the listings left out, with one call for each server."""
         unknown: dict[Server, list[Pane]] = {}
         for pane in panes:
             if pane.root is None and pane.ref not in self._roots:
@@ -88,28 +103,43 @@ class Listings:
             try:
                 roots = self.terminal(server).roots(asked)
             except TerminalError as error:
-                roots = {}
-                broken = self.listing(server)._replace(complete=False, fault=error.reason, complaint=str(error))
-                self._listings[server] = broken
+                roots, self._root_errors[server] = {}, error
             self._roots.update((pane.ref, roots.get(pane.ref)) for pane in asked)
 
-    def root_pid(self, pane: Pane) -> int | None:
-        self.read_roots([pane])
-        return pane.root or self._roots[pane.ref]
+    def addresses_of(self, terminal: str, server: Process, root: Process) -> Iterator[str]:
+        """Where the server that started a pane's root process may listen."""
+        driver = terminals.driver(terminal)
+        yield from driver.addresses_of(server, root)
+        if root.env is HIDDEN and (named := driver.named_by(os.environ)):
+            yield named.server
 
-    def root(self, pane: Pane) -> Process | None:
-        """None where the server is out of sight, since its pids may then name other processes here."""
-        return self.processes.get(self.root_pid(pane)) if self.server_pid(pane.ref.on) else None
+    def _list(self, server: Server, near: Process | None) -> Listing:
+        if server in self._listings:
+            return self._listings[server]
+        try:
+            if "/" in server.address and is_foreign(server.address) and not self._is_an_ancestor(server):
+                raise failure(server, "foreign")
+            listing = self.terminal(server).list_panes(near)
+        except TerminalError as error:
+            listing = _failed(Listing(server), error)
+        # The listing may spell the server's address another way.
+        self._terminals.setdefault(listing.server, self.terminal(server))
+        self._server_pids[listing.server] = listing.pid
+        self._panes.update((pane.ref, pane) for pane in listing.panes)
+        if near is None or listing.complete or listing.fault:
+            self._listings[server] = self._listings[listing.server] = listing
+        return listing
 
-    def pane_rooted_at(self, server: Server, root: Process, alone: bool = False) -> Pane | None:
-        """`alone` says that the server's other panes will not be needed."""
-        listing = self.listing(server, near=root if alone else None)
-        if listing.pid is None:
-            return None
-        # Where each root costs a question, the pane that the root's variables name is asked about first.
-        named = root.env.get(terminals.TERMINALS[server.terminal].pane_variable)
-        for pane in listing.panes:
-            if pane.root == root.pid or (pane.ref.id == named and self.root_pid(pane) == root.pid):
-                return pane
-        self.read_roots(listing.panes)
-        return next((pane for pane in listing.panes if self.root_pid(pane) == root.pid), None)
+    def _is_an_ancestor(self, server: Server) -> bool:
+        """Such a server is trusted whoever owns it, as under sudo."""
+        this = self._processes.this
+        return any(
+            os.path.realpath(address) == os.path.realpath(server.address)
+            for child, parent in pairwise([this, *self._processes.ancestors(this)] if this else [])
+            if self._processes.terminal_served_by(parent) == server.terminal
+            for address in self.addresses_of(server.terminal, parent, child)
+        )
+
+
+def _failed(listing: Listing, error: TerminalError) -> Listing:
+    return listing._replace(complete=False, fault=error.reason, complaint=str(error))

@@ -5,11 +5,11 @@ import re
 import stat
 
 from selfid import terminals
-from selfid.decision.facts import Pane
-from selfid.decision.walk import terminal_served_by
 from selfid.errors import Refusal, TerminalError, UsageError
-from selfid.model import Answer, PaneRef, Server
-from selfid.observe.snapshot import World
+from selfid.model import LOCAL, Answer, PaneRef, Server
+from selfid.observe.snapshot import Snapshot
+from selfid.observed import Pane
+from selfid.system.sockets import peer_pid
 from selfid.terminals import TERMINALS, calls
 
 
@@ -26,20 +26,20 @@ def parse(text: str) -> PaneRef:
     raise UsageError(f"{text[:80]!r} is not a pane; write it as `selfid whoami` prints it, or as %3 or herdr:w1:p2")
 
 
-def find_pane(text: str, world: World) -> Pane:
-    """The one live pane that the text names."""
+def find_pane(given: str | PaneRef, snapshot: Snapshot) -> Pane:
+    """The one live pane that is meant, or a Refusal."""
+    text = _local_text(given)
     wanted = parse(text)
     if wanted.server:
-        listings = [world.listing(Server(wanted.terminal, _absolute(wanted.server)))]
+        listings = [snapshot.panes.listing(Server(wanted.terminal, _absolute(wanted.server)))]
     else:
-        world.add_running_servers()
-        listings = [listing for listing in world.listings() if listing.server.terminal == wanted.terminal]
+        listings = [each for each in snapshot.widened().servers.listings if each.server.terminal == wanted.terminal]
     fits = []
     for listing in listings:
         if listing.fault and (wanted.server or listing.may_hide_seats):
-            raise TerminalError(listing.fault, listing.complaint)
+            raise Refusal(Answer("unknown", listing.fault, hint=listing.complaint))
         if not listing.fault:
-            current = world.terminal(listing.server).current_id(wanted.id)
+            current = snapshot.panes.terminal(listing.server).current_id(wanted.id)
             fits += [pane for pane in listing.panes if pane.ref.id == current]
     if len(fits) > 1:
         refs = tuple(pane.ref for pane in fits)
@@ -50,19 +50,30 @@ def find_pane(text: str, world: World) -> Pane:
     return fits[0]
 
 
-def find_server(text: str, world: World) -> Server:
-    """`TERMINAL:ADDRESS`, or an address alone, which the process that listens there gives away."""
-    terminal, _, address = text.partition(":")
+def find_server(given: str | PaneRef, snapshot: Snapshot) -> Server:
+    """A pane's server, `TERMINAL:ADDRESS`, or an address alone, whose terminal is that of the process listening."""
+    if isinstance(given, PaneRef):
+        return parse(_local_text(given)).on
+    terminal, _, address = given.partition(":")
     if terminal in TERMINALS and address:
         return Server(terminal, _absolute(address))
-    if not text:
+    if not given:
         raise UsageError("the server is empty; give its socket, such as /tmp/tmux-1000/default")
-    unknown = Server("the server", _absolute(text))
-    with calls.connected(unknown, unknown.address, world.config.deadline) as connection:
-        process = world.processes.get(calls.peer_pid(connection))
-    if process and (name := terminal_served_by(process)):
+    unknown = Server("the server", _absolute(given))
+    try:
+        with calls.connected(unknown, unknown.address, snapshot.config.deadline) as connection:
+            process = snapshot.processes.get(peer_pid(connection))
+    except TerminalError as error:
+        raise error.as_refusal() from None
+    if process and (name := snapshot.processes.terminal_served_by(process)):
         return Server(name, unknown.address)
-    raise UsageError(f"it is not clear which terminal listens at {text}; write it as TERMINAL:{text}")
+    raise UsageError(f"it is not clear which terminal listens at {given}; write it as TERMINAL:{given}")
+
+
+def _local_text(pane: str | PaneRef) -> str:
+    if isinstance(pane, PaneRef) and pane.host != LOCAL:
+        raise UsageError(f"{pane} is on another host; use the command, with --host")
+    return str(pane)
 
 
 def _absolute(address: str) -> str:

@@ -1,38 +1,67 @@
-"""The places where a terminal's server can be heard of. None of this is checked."""
+"""Which terminal servers a search looks in."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from glob import escape, glob
+from typing import Literal
 
 from selfid import terminals
-from selfid.decision.walk import terminal_served_by
 from selfid.model import Server
-from selfid.system.processes import ProcessTable
-from selfid.terminals.base import named_panes
+from selfid.observe.panes import Panes
+from selfid.observe.recognition import KnownProcesses
+from selfid.observed import Listing, Pane
+
+# "known" is the servers that variables, the store, the config or a socket folder name.
+# "running" adds those that only the process table shows, which takes a scan of it.
+Scope = Literal["known", "running"]
 
 
-def inherited(processes: ProcessTable) -> list[Server]:
-    """Named by the variables of this process or of an ancestor."""
-    this = processes.this
-    envs = [os.environ, *(ancestor.env for ancestor in (processes.ancestors(this) if this else ()))]
-    return [pane.on for env in envs for pane in named_panes(env)]
+class Servers:
+    def __init__(
+        self, processes: KnownProcesses, panes: Panes, scope: Scope, recorded: Callable[[], list[Server]]
+    ) -> None:
+        self._processes = processes
+        self._panes = panes
+        self._scope = scope
+        self._recorded = recorded
+
+    @cached_property
+    def inherited(self) -> list[Server]:
+        """Those that the variables of this process or of an ancestor name."""
+        this = self._processes.this
+        envs = [os.environ, *(ancestor.env_hints for ancestor in (self._processes.ancestors(this) if this else ()))]
+        return [pane.on for env in envs for pane in terminals.named_panes(env)]
+
+    @cached_property
+    def listings(self) -> list[Listing]:
+        recorded = (server for server in self._recorded() if server.terminal in terminals.TERMINALS)
+        known = self._panes.listings([*self.inherited, *recorded, *_on_disk()])
+        if self._scope == "known":
+            return known
+        unknown = self._running(without={listing.pid for listing in known})
+        return self._panes.listings([*(listing.server for listing in known), *unknown])
+
+    @property
+    def panes(self) -> list[Pane]:
+        """Every live pane of every server in scope."""
+        return [pane for listing in self.listings for pane in listing.panes]
+
+    def _running(self, without: set[int | None]) -> Iterator[Server]:
+        """The parents of panes' root processes. One under another HOME belongs with another store."""
+        seen = set(without)
+        for root in self._processes.leaders():
+            server = self._processes.parent_of(root)
+            if server and server.pid not in seen and (name := self._processes.terminal_served_by(server)):
+                seen.add(server.pid)
+                is_ours = server.is_mine and server.env_hints.get("HOME") == os.environ.get("HOME")
+                if is_ours and (address := next(terminals.driver(name).addresses_of(server, root), None)):
+                    yield Server(name, address)
 
 
-def on_disk() -> Iterator[Server]:
+def _on_disk() -> Iterator[Server]:
     for name, row in terminals.TERMINALS.items():
         for folder, pattern in row.places():
             for path in sorted(glob(os.path.join(escape(folder), pattern))):
                 if address := terminals.driver(name).address_at(path):
                     yield Server(name, address)
-
-
-def running(processes: ProcessTable, known_pids: Collection[int | None]) -> Iterator[Server]:
-    """The parents of panes' root processes. One under another HOME belongs with another store."""
-    seen = set(known_pids)
-    for root in processes.leaders():
-        server = processes.parent_of(root)
-        if server and server.pid not in seen and (name := terminal_served_by(server)):
-            seen.add(server.pid)
-            is_ours = server.is_mine and server.env.get("HOME") == os.environ.get("HOME")
-            if is_ours and (address := next(terminals.driver(name).addresses_of(server, root), None)):
-                yield Server(name, address)

@@ -8,11 +8,12 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from selfid.agents import AGENTS
+from selfid.agents import SANDBOXES, SESSION_VARIABLES
 from selfid.errors import StoreError
 from selfid.model import Answer, Env
 from selfid.names import is_session_id
 from selfid.system.files import make_state_folder, trusted_state_path, write_atomically
+from selfid.system.machine import pid_space
 from selfid.terminals import TERMINALS
 
 FOLDER = "tickets"
@@ -20,39 +21,33 @@ LIFE_SECONDS = 600  # the longest that an agent lets one command run by default
 
 
 class Ticket(NamedTuple):
-    answer: Answer  # its seat is the one that holds the pane
+    answer: Answer
     variables: Env  # the pane's
-    inherited: Env  # the telltale variables that the hook had
-
-
-def pid_space() -> str:
-    """Names the PID namespace, on a system that has them."""
-    try:
-        return os.readlink("/proc/self/ns/pid")
-    except OSError:
-        return ""
+    inherited: Env  # the pane and session variables that the hook had
+    holder: str | None = None  # the seat that holds the pane
 
 
 def _name(agent: str, env: Env) -> str | None:
-    parts = [env.get(variable, "") for variable in AGENTS[agent].ticket_variables]
+    parts = [env.get(variable, "") for variable in SANDBOXES[agent].ticket_variables]
     return "-".join([agent, *parts]) if all(map(is_session_id, parts)) else None
 
 
-def _telltales(env: Env) -> dict[str, str]:
-    """Variables that a terminal or an agent started inside the sandbox would change."""
-    names = [row.pane_variable for row in TERMINALS.values()] + [row.session_variable for row in AGENTS.values()]
+def _pane_and_session_variables(env: Env) -> dict[str, str]:
+    """A terminal or an agent that was started inside the sandbox would change one of these."""
+    names = [*(row.pane_variable for row in TERMINALS.values()), *SESSION_VARIABLES.values()]
     return {name: env[name] for name in names if env.get(name)}
 
 
-def leave(agent: str, env: Env, answer: Answer, variables: Env) -> None:
+def leave(agent: str, env: Env, answer: Answer, variables: Env, holder: str | None = None) -> None:
     """`env` is what the command will have."""
-    if name := _name(agent, env):
+    if agent in SANDBOXES and (name := _name(agent, env)):
         import json
 
         from selfid.serialize import document
 
-        ticket = document(Ticket(answer, variables, _telltales(env))) | {"pid_space": pid_space()}
-        write_atomically(os.path.join(make_state_folder(FOLDER), name), json.dumps(ticket).encode(), durable=False)
+        ticket = Ticket(answer, variables, inherited=_pane_and_session_variables(env), holder=holder)
+        data = json.dumps(document(ticket) | {"pid_space": pid_space()}).encode()
+        write_atomically(os.path.join(make_state_folder(FOLDER), name), data, durable=False)
 
 
 def sweep() -> None:
@@ -67,11 +62,11 @@ def _has_expired(status: os.stat_result) -> bool:
     return abs(time.time() - status.st_mtime) > LIFE_SECONDS
 
 
-def find() -> Ticket | None:
-    """This command's ticket, if it runs in a sandbox. Outside one, live facts are better."""
-    for agent, row in AGENTS.items():
-        if (name := _name(agent, os.environ)) and (ticket := _read(name, row.sandbox_variable in os.environ)):
-            return ticket
+def find(session: str | None = None) -> Ticket | None:
+    """This command's ticket, if it runs in a sandbox, and is of `session` if one is given."""
+    for agent, sandbox in SANDBOXES.items():
+        if (name := _name(agent, os.environ)) and (ticket := _read(name, sandbox.variable in os.environ)):
+            return ticket if session in (None, ticket.answer.session and ticket.answer.session.id) else None
     return None
 
 
@@ -79,7 +74,7 @@ def is_untouched(ticket: Ticket) -> bool:
     """Whether nothing inside the sandbox has put a terminal or an agent between it and this command."""
     return all(
         value in (ticket.inherited.get(name), ticket.variables.get(name))
-        for name, value in _telltales(os.environ).items()
+        for name, value in _pane_and_session_variables(os.environ).items()
     )
 
 
@@ -94,7 +89,7 @@ def _read(name: str, says_sandboxed: bool) -> Ticket | None:
         from selfid.serialize import typed
 
         data = json.loads(text)
-        if data["pid_space"] == pid_space() and not says_sandboxed:
+        if data["pid_space"] == pid_space() and not says_sandboxed:  # outside a sandbox, live facts are better
             return None
         return typed(Ticket, data)
     except (OSError, StoreError, ValueError, LookupError, TypeError, RecursionError):

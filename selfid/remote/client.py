@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from selfid.config import Config, Host
 from selfid.errors import EXIT_CODES, Refusal, SelfidError, UsageError
 from selfid.model import Health, MissingHost
+from selfid.reasons import Reason
 from selfid.remote.protocol import MARK, MAX_REPLY_BYTES, SPOKEN, Failure, Greeting
 from selfid.remote.ssh import SSH_FAILED, Exchange, exchange
 from selfid.serialize import plain, typed
@@ -17,6 +18,13 @@ MAX_TEXT_LENGTH, MAX_NUMBER = 2000, 2**63
 NOT_FOUND = (126, 127)  # a shell's exit codes
 UNKNOWN_KEY = ("Host key verification failed", "REMOTE HOST IDENTIFICATION HAS CHANGED")
 NOT_ACCEPTED = ("Permission denied (", "Too many authentication failures")
+REASONS: Mapping[Health, Reason] = {
+    "unreachable": "unreachable",
+    "authentication needed": "authentication_needed",
+    "host key unknown": "host_key_unknown",
+    "selfid missing": "selfid_missing",
+    "update needed": "update_needed",
+}
 
 
 class HostState(NamedTuple):
@@ -115,7 +123,7 @@ def _why_no_reply(host: Host, talk: Exchange) -> tuple[Health, str]:
 
 def _troubled(state: HostState, health: Health, detail: str) -> Reply[T]:
     state = state._replace(health=health, detail=detail)
-    failure = Failure(health.replace(" ", "_"), f"{health}: {detail}", EXIT_CODES["unknown"])
+    failure = Failure(REASONS[health], f"{health}: {detail}", EXIT_CODES["unknown"])
     return Reply(state, error=_error(state, failure))
 
 

@@ -29,13 +29,14 @@ def askers() -> Iterator[Executor]:
 
 
 def ask_all(
-    hosts: Iterable[Host], ask: Callable[[Host], Reply[T]], progress: Callable[[int, int], None]
+    hosts: Iterable[Host], ask: Callable[[Host], Reply[T]], progress: Callable[[int, int], None] | None = None
 ) -> list[Reply[T]]:
     with askers() as pool:
         asked = [pool.submit(ask, host) for host in hosts]
-        progress(0, len(asked))
-        for done, _ in enumerate(as_completed(asked), 1):
-            progress(done, len(asked))
+        if progress:
+            progress(0, len(asked))
+            for done, _ in enumerate(as_completed(asked), 1):
+                progress(done, len(asked))
         return [future.result() for future in asked]
 
 

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from selfid.commands.repair import Repair, Status
+from selfid.commands.repair import Repair
 from selfid.commands.sessions import Sessions
+from selfid.commands.status import Status
 from selfid.model import Answer, MissingHost
 from selfid.remote.client import Reply
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from selfid.model import Answer
+from selfid.reasons import Reason
 
 COMMAND = "rpc"
 MARK = b"selfid-reply "  # sets the reply apart from whatever a login prints
@@ -22,7 +23,7 @@ SPOKEN = Range(1, 1)
 
 
 class Failure(NamedTuple):
-    reason: str
+    reason: Reason
     message: str
     exit_code: int
     answer: Answer | None = None  # where the call needed a pane and found none

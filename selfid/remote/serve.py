@@ -5,26 +5,28 @@ from collections.abc import Callable, Mapping
 from inspect import signature
 from typing import Any
 
-from selfid.commands import label as seats
-from selfid.commands import repair as repairs
-from selfid.commands import send as delivery
-from selfid.commands import sessions
-from selfid.commands import spawn as spawning
-from selfid.commands import where as whereabouts
+from selfid.commands.history import history
+from selfid.commands.label import label
+from selfid.commands.repair import repair
+from selfid.commands.send import send
+from selfid.commands.sessions import sessions
+from selfid.commands.spawn import spawn_from_afar
+from selfid.commands.status import status
+from selfid.commands.where import where
 from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
 from selfid.remote.protocol import MARK, SPOKEN, Failure, Greeting, Range
 from selfid.serialize import plain, typed
 from selfid.version import __version__
 
 CALLS: Mapping[str, Callable[..., object]] = {
-    "status": repairs.status,
-    "history": repairs.history,
-    "repair": repairs.repair,
-    "sessions": sessions.sessions,
-    "where": whereabouts.where,
-    "label": seats.label,
-    "spawn": spawning.spawn_from_afar,
-    "send": delivery.deliver,
+    "status": status,
+    "history": history,
+    "repair": repair,
+    "sessions": sessions,
+    "where": where,
+    "label": label,
+    "spawn": spawn_from_afar,
+    "send": send,
 }
 
 
@@ -41,7 +43,8 @@ def reply_to(request: bytes) -> bytes:
 
 
 def _failure(error: SelfidError) -> Failure:
-    return Failure(error.reason, str(error), error.exit_code, error.answer if isinstance(error, Refusal) else None)
+    answer = error.answer if isinstance(error, Refusal) else None
+    return Failure(error.reason, str(error), exit_code=error.exit_code, answer=answer)
 
 
 def _understood(request: bytes) -> Callable[[], object] | None:

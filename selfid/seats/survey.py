@@ -3,15 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from selfid import agents
-from selfid.decision.facts import Listing, Pane
 from selfid.model import PaneRef, Session
-from selfid.observe import liveness as placements
-from selfid.observe.gather import shown
-from selfid.observe.liveness import Standing
-from selfid.observe.snapshot import World
-from selfid.seats.rules import Site
-from selfid.store.records import Placement
+from selfid.observe.liveness import Liveness, left_its_label, liveness, seat_on_label, seat_to_resume
+from selfid.observe.sessions import sessions_shown
+from selfid.observe.snapshot import Snapshot
+from selfid.observed import Listing, Pane
+from selfid.seats.site import Site
+from selfid.store.placement import Placement
 
 
 class Seat(NamedTuple):
@@ -19,102 +17,86 @@ class Seat(NamedTuple):
 
     name: str
     placement: Placement | None
-    standing: Standing | None
+    liveness: Liveness | None  # of the placement
     labelled: list[Pane]
     site: Site | None = None  # where it is proven to be
-    evidence: str = ""
+    evidence: str = ""  # for the site
 
 
-class Roll(NamedTuple):
+class Survey(NamedTuple):
     seats: list[Seat]
     sessions: dict[PaneRef, Session]  # what each pane's client really shows
     unreachable: list[Listing]
 
+    @property
+    def taken(self) -> set[PaneRef]:
+        return {seat.site.pane.ref for seat in self.seats if seat.site}
 
-def take_roll(world: World, asked: str | None = None) -> Roll:
+
+def survey(snapshot: Snapshot, asked: str | None = None) -> Survey:
     """`asked` is a seat to look for even where labels are titles."""
-    recorded = {placement.seat: placement for placement in world.store.all()}
-    world.add_running_servers()
-    world.read_roots(world.panes())
-    sessions = sessions_shown(world, list(recorded.values()))
-    resumed = _resumed_seats(world, sessions)
-    labelled: dict[str, list[Pane]] = defaultdict(list)
-    known = [*recorded, *resumed, *([asked] if asked else [])]
-    for listing in world.listings():
-        names = {world.terminal(listing.server).stored_form(name): name for name in known} if listing.panes else {}
-        for pane in listing.panes:
-            if name := names.get(pane.label) or placements.seat_on_label(pane, world):
-                labelled[name].append(pane)
-
-    seats = []
-    for name in sorted({*recorded, *resumed, *labelled}):
-        placement = recorded.get(name)
-        seats.append(
-            Seat(name, placement, placements.standing(placement, world) if placement else None, labelled[name])
-        )
-    seats = _find_sites(world, seats, resumed)
-    taken = {seat.site.pane.ref for seat in seats if seat.site}
-    # A stranger's label on a seat's pane is that seat's trouble, not a seat of its own.
-    seats = [s for s in seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
-    unreachable = [listing for listing in world.listings() if listing.may_hide_seats]
-    return Roll(seats, sessions, unreachable)
+    recorded = {placement.seat: placement for placement in snapshot.store.all()}
+    listings = [snapshot.panes.listing_with_roots(listing.server) for listing in snapshot.servers.listings]
+    sessions = sessions_shown(snapshot, (placement.session for placement in recorded.values()))
+    resumed = _resumed_seats(snapshot, sessions)
+    labelled = _labelled_panes(snapshot, [*recorded, *resumed, *([asked] if asked else [])])
+    seats = [
+        Seat(name, own := recorded.get(name), liveness(own, snapshot) if own else None, labelled.get(name, []))
+        for name in sorted({*recorded, *resumed, *labelled})
+    ]
+    unreachable = [listing for listing in listings if listing.may_hide_seats]
+    found = Survey(_with_sites(snapshot, seats, resumed), sessions, unreachable)
+    taken = found.taken
+    # An unrecorded name that is only a label on another seat's pane is that seat's fault, not a seat of its own.
+    real = [s for s in found.seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
+    return found._replace(seats=real)
 
 
-def sessions_shown(world: World, recorded: list[Placement]) -> dict[PaneRef, Session]:
-    """The session of each pane's client, where exactly one is proven.
-
-    The store and the terminal's own map only suggest ids; the resolver has to find each one's client.
-    """
-    clients = {pane.ref: client for pane in world.panes() if (client := world.client_in(pane))}
-    proven: dict[PaneRef, list[Session]] = defaultdict(list)
-    unsettled = set()
-    for ref, (agent, process, headless) in clients.items():
-        if session := agents.driver(agent).session_under(process, {}):
-            proven[ref].append(Session(agent, session, "headless" if headless else "foreground"))
-        else:
-            unsettled.add(agent)
-    suggested = {pane.session for pane in world.panes()} | {placement.session or "" for placement in recorded}
-    suggested -= {session.id for found in proven.values() for session in found}
-    for agent in unsettled:
-        for session in sorted({*agents.driver(agent).hosted_sessions(world), *suggested}):
-            answer = shown(world, agent, session)
-            if answer.pane and answer.session:
-                proven[answer.pane].append(answer.session)
-    return {ref: found[0] for ref, found in proven.items() if len(found) == 1}
+def current_labels(seat: Seat, snapshot: Snapshot) -> list[Pane]:
+    """The panes with the seat's label, without those where it is left over from an occupant that has ended."""
+    return [pane for pane in seat.labelled if not left_its_label(seat.placement, pane, snapshot)]
 
 
-def _resumed_seats(world: World, sessions: dict[PaneRef, Session]) -> dict[str, list[PaneRef]]:
+def _resumed_seats(snapshot: Snapshot, sessions: dict[PaneRef, Session]) -> dict[str, list[PaneRef]]:
     panes: dict[str, list[PaneRef]] = defaultdict(list)
     for ref, session in sessions.items():
-        if seat := placements.seat_to_resume(session.id or "", world):
+        if seat := seat_to_resume(session.id or "", snapshot):
             panes[seat].append(ref)
     return panes
 
 
-def _find_sites(world: World, seats: list[Seat], resumed: dict[str, list[PaneRef]]) -> list[Seat]:
+def _labelled_panes(snapshot: Snapshot, known: list[str]) -> dict[str, list[Pane]]:
+    panes: dict[str, list[Pane]] = defaultdict(list)
+    for listing in snapshot.servers.listings:
+        terminal = snapshot.panes.terminal(listing.server)
+        names = {terminal.stored_form(name): name for name in known} if listing.panes else {}
+        for pane in listing.panes:
+            if name := names.get(pane.label) or seat_on_label(pane, snapshot):
+                panes[name].append(pane)
+    return panes
+
+
+def _with_sites(snapshot: Snapshot, seats: list[Seat], resumed: dict[str, list[PaneRef]]) -> list[Seat]:
     """Hand out the panes by strength of evidence: live occupants, then sessions, then labels."""
     found: dict[str, Seat] = {}
     taken: set[PaneRef] = set()
 
     def give(seat: Seat, panes: list[Pane], evidence: str) -> None:
         free = [pane for pane in panes if pane.ref not in taken]
-        if seat.name not in found and len(free) == 1 and (root := world.root(free[0])):
-            found[seat.name] = seat._replace(site=Site(free[0], root, world.client_in(free[0])), evidence=evidence)
-            taken.add(free[0].ref)
+        if seat.name not in found and len(free) == 1 and (root := snapshot.panes.root(free[0])):
+            site = Site(free[0], root, snapshot.occupants.client_in(free[0]))
+            found[seat.name] = seat._replace(site=site, evidence=evidence)
+            taken.add(site.pane.ref)
 
     for seat in seats:
-        if seat.standing and seat.standing.pane:
-            give(seat, [seat.standing.pane], "its recorded occupant lives there")
-    unplaced = [seat for seat in seats if seat.standing is None or seat.standing.state == "dead"]
+        if seat.liveness and seat.liveness.pane:
+            give(seat, [seat.liveness.pane], "its recorded occupant lives there")
+    unplaced = [seat for seat in seats if seat.liveness is None or seat.liveness.state == "dead"]
     for seat in unplaced:
-        panes = [pane for ref in resumed.get(seat.name, []) if (pane := world.pane(ref))]
+        panes = [pane for ref in resumed.get(seat.name, []) if (pane := snapshot.panes.get(ref))]
         give(seat, panes, "the client there shows its session")
     for seat in unplaced:
-        panes = standing_labels(world, seat)
-        if all(world.listing(pane.ref.on).complete for pane in panes):
+        panes = current_labels(seat, snapshot)
+        if all(snapshot.panes.listing_with_roots(pane.ref.on).complete for pane in panes):
             give(seat, panes, "it is the one free pane with its label")
     return [found.get(seat.name, seat) for seat in seats]
-
-
-def standing_labels(world: World, seat: Seat) -> list[Pane]:
-    return [pane for pane in seat.labelled if not placements.left_its_label(seat.placement, pane, world)]

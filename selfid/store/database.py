@@ -1,16 +1,13 @@
 """The store's SQLite file: its format, its locks, and what each kind of failure means to the user."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from selfid.errors import DamagedStore, StoreError
 from selfid.system.files import make_state_folder, only_writer, state_path, trusted_state_path
-
-if TYPE_CHECKING:
-    import sqlite3
 
 FILE = "store.db"
 APPLICATION = int.from_bytes(b"slfd")  # tells this store from another program's, whatever its format
@@ -34,7 +31,7 @@ SCHEMA = (
 )
 
 
-def open_existing(wait: float) -> "sqlite3.Connection | None":
+def open_existing(wait: float) -> sqlite3.Connection | None:
     try:
         os.lstat(trusted_state_path(FILE))
     except (FileNotFoundError, NotADirectoryError):
@@ -50,7 +47,7 @@ def open_existing(wait: float) -> "sqlite3.Connection | None":
 
 
 @contextmanager
-def transaction() -> "Iterator[sqlite3.Connection]":
+def transaction() -> Iterator[sqlite3.Connection]:
     with explained():
         # Closing a file drops all of this process's locks on it, so one that exists is left to SQLite.
         with suppress(FileExistsError):
@@ -76,7 +73,7 @@ def move_aside() -> str:
 
 
 @contextmanager
-def turn() -> Iterator[None]:
+def writer_lock() -> Iterator[None]:
     """One writer at a time. SQLite's own lock covers no rename and no report, and its waiters poll and can starve."""
     with ExitStack() as held:
         try:
@@ -88,16 +85,16 @@ def turn() -> Iterator[None]:
         yield
 
 
-def _connect(wait: float) -> "sqlite3.Connection":
-    import sqlite3
-
+def _connect(wait: float) -> sqlite3.Connection:
     # The default journal is kept, since a write-ahead log cannot be read from a read-only sandbox.
     # The garbage collector may close the connection from any thread.
     path = trusted_state_path(FILE)
-    return sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+    connection.row_factory = sqlite3.Row
+    return connection
 
 
-def _begin(connection: "sqlite3.Connection") -> None:
+def _begin(connection: sqlite3.Connection) -> None:
     """Both a new store and an old one are written here, so that a full disk shows before a label is touched."""
     stamp = f"PRAGMA user_version = {FORMAT}"
     connection.execute("BEGIN IMMEDIATE")
@@ -107,7 +104,7 @@ def _begin(connection: "sqlite3.Connection") -> None:
     connection.execute(stamp)
 
 
-def _has_tables(connection: "sqlite3.Connection") -> bool:
+def _has_tables(connection: sqlite3.Connection) -> bool:
     # None of these parses the schema, which a newer format may have put beyond this SQLite.
     pragmas = ("schema_version", "application_id", "user_version")
     filled, application, version = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
@@ -134,8 +131,6 @@ def _busy() -> StoreError:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    import sqlite3
-
     try:
         yield
     except OSError as error:

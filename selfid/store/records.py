@@ -1,85 +1,20 @@
-"""The records: which seat is in which pane, and a bounded history of the placements before."""
+"""Reads and writes the placements, and a bounded history of those that have ended."""
 
-import os
+import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TypeVar
 
-from selfid.decision.facts import ProcessId
 from selfid.errors import DamagedStore, StoreError
 from selfid.model import PaneRef, Server
-from selfid.store import database
-
-if TYPE_CHECKING:
-    import sqlite3
+from selfid.store import database, rows
+from selfid.store.placement import Ending, Past, Placement
 
 T = TypeVar("T")
 
 HISTORY_ROWS = 10_000
 BRIEF_WAIT_SECONDS = 2
-
-# Why a placement ended. One that was released or forced does not come back when its session is resumed.
-GONE, RELEASED, FORCED, REPLACED = "gone", "released", "forced", "replaced"
-
-_PLACEMENT_TYPES: tuple[Any, ...] = (*[str] * 5, *[int] * 6, str, str, str | None, str | None, int, str, str, float)
-_ENDING_TYPES = (float, str, str)
-
-
-class Placement(NamedTuple):
-    seat: str
-    pane: PaneRef
-    lifetime: ProcessId  # the server's process
-    root: ProcessId
-    occupant: ProcessId
-    pid_space: str  # the namespace in which those pids mean something
-    program: str  # the occupant's
-    agent: str | None
-    session: str | None
-    claimed: bool  # by the seat itself, not for it
-    writer: str
-    evidence: str
-    written_at: float
-
-
-class Past(NamedTuple):
-    placement: Placement
-    ended_at: float
-    ended_by: str
-    cause: str
-
-
-def _checked(row: Sequence[Any], types: Sequence[Any]) -> list[Any]:
-    """SQLite keeps no checksums, so a damaged row can come back with any types."""
-    values = [os.fsdecode(value) if isinstance(value, bytes) else value for value in row]
-    if len(values) != len(types) or not all(map(isinstance, values, types)):
-        raise database.damage()
-    return values
-
-
-def _bindable(value: object) -> object:
-    """A path or a program's name that is not UTF-8 is kept as its bytes."""
-    is_raw = isinstance(value, str) and not value.isascii() and any("\udc80" <= char <= "\udcff" for char in value)
-    return os.fsencode(str(value)) if is_raw else value
-
-
-def _placement(row: Sequence[Any]) -> Placement:
-    row = _checked(row, _PLACEMENT_TYPES)
-    processes = (ProcessId(*row[at : at + 2]) for at in (5, 7, 9))
-    return Placement._make((row[0], PaneRef(*row[1:5]), *processes, *row[11:15], bool(row[15]), *row[16:19]))
-
-
-def _past(row: Sequence[Any]) -> Past:
-    return Past(_placement(row[:19]), *_checked(row[19:], _ENDING_TYPES))
-
-
-def _server(row: Sequence[Any]) -> Server:
-    return Server(*_checked(row, (str, str)))
-
-
-def _row(placement: Placement) -> tuple[object, ...]:
-    seat, pane, lifetime, root, occupant, *rest = placement
-    return (seat, *pane, *lifetime, *root, *occupant, *rest)
 
 
 class Store:
@@ -103,7 +38,7 @@ class Store:
     @classmethod
     @contextmanager
     def writing(cls) -> Iterator["Store"]:
-        """One transaction, which excludes every other from its start. Writers queue for it with `turn`."""
+        """One transaction, which excludes every other from its start. Writers queue for it with `writer_lock`."""
         store = cls()
         with database.transaction() as store._connection:
             try:
@@ -111,7 +46,7 @@ class Store:
             finally:
                 store._connection = None
 
-    def _query(self, statement: str, *values: object, read: Callable[[Any], T]) -> list[T]:
+    def _query(self, statement: str, *values: object, read: Callable[[sqlite3.Row], T]) -> list[T]:
         try:
             self._connection = self._connection or database.open_existing(
                 BRIEF_WAIT_SECONDS if self._lenient else database.LOCK_WAIT_SECONDS
@@ -119,8 +54,8 @@ class Store:
             if self._connection is None:
                 return []
             with database.explained():
-                rows = self._connection.execute(statement, [*map(_bindable, values)]).fetchall()
-            return [read(row) for row in rows]
+                found = self._connection.execute(statement, [*map(rows.bindable, values)]).fetchall()
+            return [read(row) for row in found]
         except StoreError:
             if self._lenient:
                 return []
@@ -130,10 +65,10 @@ class Store:
         self._query(statement, *values, read=tuple)
 
     def _placements(self, condition: str, *values: object) -> list[Placement]:
-        return self._query(f"SELECT * FROM placements WHERE {condition}", *values, read=_placement)
+        return self._query(f"SELECT * FROM placements WHERE {condition}", *values, read=rows.placement)
 
     def _pasts(self, condition: str, *values: object) -> list[Past]:
-        return self._query(f"SELECT * FROM history WHERE {condition}", *values, read=_past)
+        return self._query(f"SELECT * FROM history WHERE {condition}", *values, read=rows.past)
 
     def all(self) -> list[Placement]:
         return self._placements("1 ORDER BY seat")
@@ -147,10 +82,10 @@ class Store:
     def at(self, pane: PaneRef, root_pid: int | None) -> list[Placement]:
         """Those that name this pane, by its id or, since ids can change, by its root process."""
         same_id = "terminal = ? AND server = ? AND pane = ?"
-        return self._placements(f"({same_id}) OR root_pid = ?", *pane[:3], root_pid)
+        return self._placements(f"({same_id}) OR root_pid = ?", pane.terminal, pane.server, pane.id, root_pid)
 
     def servers(self) -> list[Server]:
-        return self._query("SELECT DISTINCT terminal, server FROM placements", read=_server)
+        return self._query("SELECT DISTINCT terminal, server FROM placements", read=rows.server)
 
     def history(self, seat: str) -> list[Past]:
         return self._pasts("seat = ? ORDER BY rowid", seat)
@@ -168,10 +103,10 @@ class Store:
         self._pasts("1")
 
     def record(self, placement: Placement) -> None:
-        row = _row(placement._replace(written_at=time.time()))
-        self._change(f"INSERT INTO placements VALUES ({', '.join('?' * len(row))})", *row)
+        row = rows.columns_of(placement._replace(written_at=time.time()))
+        self._change(f"INSERT INTO placements ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values())
 
-    def retire(self, seat: str, by: str, cause: str) -> None:
+    def retire(self, seat: str, by: str, cause: Ending) -> None:
         ending = time.time(), by, cause
         self._change("INSERT INTO history SELECT *, ?, ?, ? FROM placements WHERE seat = ?", *ending, seat)
         self._change("DELETE FROM placements WHERE seat = ?", seat)
@@ -180,7 +115,7 @@ class Store:
 
 def set_aside() -> str | None:
     """Move a damaged store to a name that no earlier one has. None if another process has just done so."""
-    with database.turn():
+    with database.writer_lock():
         with suppress(DamagedStore):
             Store().verify()
             return None

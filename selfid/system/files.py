@@ -1,6 +1,9 @@
 """Where selfid keeps its files, and whose files it trusts."""
 
+import fcntl
 import os
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -12,6 +15,12 @@ DRAFT_SUFFIX = ".selfid-draft"
 def xdg_folder(variable: str, default: str) -> str:
     folder = os.environ.get(variable, "")
     return folder if os.path.isabs(folder) else os.path.expanduser(default)
+
+
+def application_data() -> str:
+    """Where a desktop program keeps its files."""
+    macos = os.path.expanduser("~/Library/Application Support")
+    return macos if sys.platform == "darwin" else xdg_folder("XDG_CONFIG_HOME", "~/.config")
 
 
 def config_file() -> str:
@@ -51,8 +60,6 @@ def make_state_folder(*parts: str) -> str:
 @contextmanager
 def only_writer(folder: str, seconds: float) -> Iterator[None]:
     """Queue for a folder's lock, or raise TimeoutError. The lock ends with its process."""
-    import fcntl
-    import threading
 
     def wait(copy: int) -> None:
         with suppress(OSError):  # some network file systems have no such locks

@@ -1,7 +1,4 @@
-"""Facts about processes. This package is the only user of psutil.
-
-A fact that the system hides (macOS does, for other users' processes) comes back empty; nothing raises.
-"""
+"""Facts about processes. Nothing here raises: a fact that the system does not tell is HIDDEN."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,20 +7,20 @@ from typing import TypeVar
 
 import psutil
 
-from selfid.decision.facts import ProcessId
 from selfid.model import Env
+from selfid.observed import HIDDEN, SHELLS, Hidden, ProcessId
+from selfid.system import sockets, ttys
 
 T = TypeVar("T")
 
-SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh"})
 _INTERPRETERS = ("node", "bun", "python", "Python")
 
 
-def _or_else(default: T, read: Callable[[], T]) -> T:
+def _told(read: Callable[[], T]) -> T | Hidden:
     try:
         return read()
-    except (psutil.Error, OSError, RuntimeError):  # the last, for a line of /proc that psutil cannot parse
-        return default
+    except (psutil.Error, OSError, RuntimeError, ValueError):  # the last two, for a line of /proc that is cut
+        return HIDDEN
 
 
 def _program_name(path: str) -> str:
@@ -47,16 +44,21 @@ class Process:
             raise psutil.ZombieProcess(pid)
         self.stopped = status == psutil.STATUS_STOPPED
         self.id = ProcessId(pid, round((self.created - epoch) * 100))
-        self.leader = _or_else(0, lambda: os.getsid(pid))
+        leader = _told(lambda: os.getsid(pid))
+        self.leader = 0 if leader is HIDDEN else leader  # of its Unix session
+
+    def __repr__(self) -> str:
+        return f"{self.name}[{self.pid}]"
 
     @cached_property
-    def argv(self) -> list[str]:
-        return _or_else([], self.handle.cmdline)
+    def argv(self) -> list[str] | Hidden:
+        return _told(self.handle.cmdline) or HIDDEN
 
     @cached_property
-    def command(self) -> tuple[str, list[str]]:
-        """The program and its arguments; for an interpreter, the script and its arguments."""
-        program, arguments = _program_name(self.argv[0] if self.argv else self.name), self.argv[1:]
+    def _command(self) -> tuple[str, list[str] | Hidden]:
+        if self.argv is HIDDEN:
+            return _program_name(self.name), HIDDEN
+        program, arguments = _program_name(self.argv[0]), self.argv[1:]
         if program in SHELLS or program.startswith(_INTERPRETERS):
             for at, word in enumerate(arguments):
                 if not word.startswith("-"):
@@ -67,76 +69,77 @@ class Process:
 
     @property
     def program(self) -> str:
-        return self.command[0]
+        """The program's name; for an interpreter, the script's."""
+        return self._command[0]
+
+    @property
+    def arguments(self) -> list[str] | Hidden:
+        """The words after `program`."""
+        return self._command[1]
 
     @cached_property
-    def env(self) -> Env:
-        return os.environ if self.pid == os.getpid() else _or_else({}, self.handle.environ)
+    def env(self) -> Env | Hidden:
+        # macOS gives an empty environment, and no error, for the programs that Apple ships.
+        return os.environ if self.pid == os.getpid() else _told(self.handle.environ) or HIDDEN
+
+    @property
+    def env_hints(self) -> Env:
+        """Its variables, or none if they are hidden: for suggesting where to look, never for proving an absence."""
+        return {} if self.env is HIDDEN else self.env
 
     @cached_property
     def tty(self) -> str | None:
-        return _or_else(None, self.handle.terminal)
+        tty = _told(lambda: ttys.tty_of(self.handle))
+        return None if tty is HIDDEN else tty
 
     @property
-    def cwd(self) -> str:
-        return _or_else("", self.handle.cwd)
+    def cwd(self) -> str | Hidden:
+        return _told(self.handle.cwd) or HIDDEN
 
     @property
-    def executable(self) -> str:
-        return _or_else("", self.handle.exe)
+    def executable(self) -> str | Hidden:
+        return _told(self.handle.exe) or HIDDEN
 
     @property
     def is_mine(self) -> bool:
-        return _or_else(False, lambda: self.handle.uids().real == os.getuid())
+        return _told(lambda: self.handle.uids().real) == os.getuid()
+
+    def absolute(self, path: str) -> str | Hidden:
+        """A path that this process gave, which may be relative to its working directory."""
+        folder = "/" if os.path.isabs(path) else self.cwd
+        return HIDDEN if folder is HIDDEN else os.path.join(folder, path)
 
     @cached_property
-    def _bound(self) -> list[str] | None:
-        return _or_else(None, self._read_bound)
-
-    def _read_bound(self) -> list[str]:
-        sockets = self.handle.net_connections("unix")
-        paths = [str(socket.laddr) for socket in sockets if socket.laddr]
-        if psutil.LINUX and (unnamed := [socket.fd for socket in sockets if not socket.laddr]):
-            from selfid.system.sockets import paths_with_spaces
-
-            paths += paths_with_spaces(self.pid, unnamed)
-        return list(dict.fromkeys(paths))
-
-    @property
-    def socket_paths(self) -> list[str]:
+    def socket_paths(self) -> list[str] | Hidden:
         """The Unix sockets that it has bound."""
-        return self._bound or []
+        return _told(lambda: sockets.bound_paths(self.handle))
 
     @cached_property
-    def ports(self) -> set[int]:
+    def ports(self) -> set[int] | Hidden:
         """The TCP ports that it listens on."""
-        connections = _or_else(None, lambda: self.handle.net_connections("tcp")) or ()
-        return {c.laddr.port for c in connections if c.status == psutil.CONN_LISTEN}
+        return _told(lambda: sockets.listening_ports(self.handle))
 
     @property
-    def listens(self) -> bool | None:
-        """None where its sockets are hidden."""
-        return None if self._bound is None else bool(self.socket_paths or self.ports)
+    def listens(self) -> bool | Hidden:
+        if self.socket_paths is HIDDEN or self.ports is HIDDEN:
+            return HIDDEN
+        return bool(self.socket_paths or self.ports)
 
     @property
-    def client_pids(self) -> set[int] | None:
-        """Who is connected to its sockets; None where somebody is, but the system does not say who."""
-        from selfid.system.sockets import client_pids
-
-        return client_pids(self.socket_paths, self.ports)
+    def client_pids(self) -> set[int] | Hidden:
+        """Who is connected to its sockets."""
+        if self.socket_paths is HIDDEN or self.ports is HIDDEN:
+            return HIDDEN
+        return sockets.client_pids(self.socket_paths, self.ports)
 
     @cached_property
-    def in_foreground(self) -> bool | None:
-        """Whether it belongs to its tty's foreground job; None where that cannot be read."""
-        from selfid.system.ttys import in_foreground
+    def in_foreground(self) -> bool | Hidden:
+        """Whether it belongs to its tty's foreground job."""
+        return ttys.in_foreground(self.pid) if self.tty else False
 
-        return in_foreground(self.pid) if self.tty else False
-
-    def relays(self, inner_tty: str) -> bool | None:
-        """Whether its own tty is set up to pass the inner one through; None where that cannot be read."""
-        from selfid.system.ttys import mirrors
-
-        return mirrors(self.tty, inner_tty) if self.tty else False
+    def relays(self, inner_tty: str) -> bool | Hidden:
+        """Whether its own tty is set up to pass the inner one through."""
+        return ttys.mirrors(self.tty, inner_tty) if self.tty else False
 
 
 class ProcessTable:
@@ -147,8 +150,6 @@ class ProcessTable:
         self._epoch = psutil.boot_time() if psutil.LINUX else 0.0
         self._known: dict[int, Process | None] = {}
         self._hidden: set[int] = set()
-        # psutil would otherwise never see a PTY that was opened after its first look.
-        psutil._psposix.get_terminal_map.cache_clear()  # type: ignore[attr-defined]
 
     def get(self, pid: int | None) -> Process | None:
         if pid is None or not 0 < pid < 2**31:
@@ -171,7 +172,7 @@ class ProcessTable:
         return self.get(os.getpid()) if is_ours else None
 
     def has_ended(self, identity: ProcessId) -> bool:
-        """Proven so: a process that is only hidden has not."""
+        """Whether it is proven to have ended. A process that is only hidden is not."""
         process = self.get(identity.pid)
         return process.id != identity if process else identity.pid not in self._hidden
 
@@ -184,15 +185,15 @@ class ProcessTable:
             yield (process := parent)
 
     @cached_property
-    def _sessions(self) -> dict[int, list[int]]:
+    def _pids_by_leader(self) -> dict[int, list[int]]:
         # getsid is a hundred times cheaper than reading each process.
-        sessions: dict[int, list[int]] = {}
+        pids: dict[int, list[int]] = {}
         for pid in psutil.pids():
             try:
-                sessions.setdefault(os.getsid(pid), []).append(pid)
+                pids.setdefault(os.getsid(pid), []).append(pid)
             except OSError:
                 continue
-        return sessions
+        return pids
 
     @cached_property
     def _leaders_by_parent(self) -> dict[int, list[Process]]:
@@ -202,16 +203,17 @@ class ProcessTable:
         return leaders
 
     def leaders(self) -> list[Process]:
-        """Every session leader; each pane's root process is one."""
-        return [process for pid in self._sessions if (process := self.get(pid))]
+        """The leader of every Unix session. Each pane's root process is one."""
+        return [process for pid in self._pids_by_leader if (process := self.get(pid))]
 
     def leaders_under(self, parent: int) -> list[Process]:
         return self._leaders_by_parent.get(parent, [])
 
-    def session(self, leader: int) -> list[Process]:
-        return [process for pid in self._sessions.get(leader, ()) if (process := self.get(pid))]
+    def led_by(self, leader: int) -> list[Process]:
+        """The members of a Unix session."""
+        return [process for pid in self._pids_by_leader.get(leader, ()) if (process := self.get(pid))]
 
     def find(self, wanted: Callable[[Process], object]) -> list[Process]:
-        """This user's processes that `wanted` accepts. It reads every process, so no seat's command does it."""
-        everyone = (process for leader in self._sessions for process in self.session(leader))
+        """This user's processes that `wanted` accepts. It reads every process, so it is slow."""
+        everyone = (process for leader in self._pids_by_leader for process in self.led_by(leader))
         return [process for process in everyone if wanted(process) and process.is_mine]

@@ -1,13 +1,39 @@
-"""What psutil does not tell about sockets on Linux: a path that holds a space, and who is connected."""
+"""Who listens on a socket, and who is connected to it."""
 
 import os
 import re
+import socket
 import subprocess
+import sys
 
 import psutil
 
+from selfid.observed import HIDDEN, Hidden
 
-def paths_with_spaces(pid: int, descriptors: list[int]) -> list[str]:
+_SOL_LOCAL, _LOCAL_PEERPID = 0, 2  # macOS; Python does not name them
+
+
+def peer_pid(connection: socket.socket) -> int | None:
+    """The pid at the other end; None where that lies outside this process's namespace."""
+    if sys.platform == "darwin":
+        return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID) or None
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return int.from_bytes(credentials[:4], sys.byteorder) or None
+
+
+def listening_ports(process: psutil.Process) -> set[int]:
+    return {each.laddr.port for each in process.net_connections("tcp") if each.status == psutil.CONN_LISTEN}
+
+
+def bound_paths(process: psutil.Process) -> list[str]:
+    sockets = process.net_connections("unix")
+    paths = [str(each.laddr) for each in sockets if each.laddr]
+    if psutil.LINUX and (unnamed := [each.fd for each in sockets if not each.laddr]):
+        paths += _paths_with_spaces(process.pid, unnamed)
+    return list(dict.fromkeys(paths))
+
+
+def _paths_with_spaces(pid: int, descriptors: list[int]) -> list[str]:
     """psutil gives these as unnamed, which would hide a listener."""
     with open(f"/proc/{pid}/net/unix", errors="surrogateescape") as table:
         rows = (line.removesuffix("\n").split(maxsplit=7) for line in table)
@@ -16,18 +42,18 @@ def paths_with_spaces(pid: int, descriptors: list[int]) -> list[str]:
     return [paths[link] for link in links if link in paths]
 
 
-def client_pids(paths: list[str], ports: set[int]) -> set[int] | None:
+def client_pids(paths: list[str], ports: set[int]) -> set[int] | Hidden:
     try:
         sockets = psutil.net_connections("all")
     except (psutil.Error, OSError, RuntimeError):
-        return None
+        return HIDDEN
     connected = [s for s in sockets if s.status == psutil.CONN_ESTABLISHED and s.laddr and s.raddr]
     owners = {s.laddr: s.pid for s in connected}
     clients = {owners.get(s.raddr) for s in connected if s.laddr and s.laddr.port in ports}
     # An accepted Unix connection carries its listener's path, so a second socket there means a client.
     if busy := [path for path in paths if sum(str(s.laddr) == path for s in sockets) != 1]:
         clients |= _unix_clients(busy)
-    return None if None in clients else {pid for pid in clients if pid}
+    return HIDDEN if None in clients else {pid for pid in clients if pid}
 
 
 def _unix_clients(paths: list[str]) -> set[int | None]:

@@ -1,22 +1,29 @@
 """The table of terminals. A row holds what is needed to notice a terminal without importing its driver."""
 
 import os
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfid.system.files import xdg_folder
+from selfid.model import Env, PaneRef
+from selfid.system.files import application_data, xdg_folder
 
 if TYPE_CHECKING:
     from selfid.terminals.base import Terminal
 
 
-class Row(NamedTuple):
+Places = list[tuple[str, str]]  # each a folder and a glob
+
+
+class TerminalRow(NamedTuple):
     programs: tuple[str, ...]  # its server's process is one of these
     pane_variable: str
     other_variables: tuple[str, ...]  # the rest of what ties a process to a pane
-    places: Callable[[], list[tuple[str, str]]]  # (folder, glob) of what a running server leaves on disk
+    places: Callable[[], Places] = list  # of what a running server leaves on disk
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return (self.pane_variable, *self.other_variables)
 
 
 def _folder(variable: str, default: str) -> str:
@@ -27,47 +34,56 @@ def _runtime(name: str, otherwise: str) -> str:
     return f"{os.environ['XDG_RUNTIME_DIR']}/{name}" if os.environ.get("XDG_RUNTIME_DIR") else otherwise
 
 
-def _application_data() -> str:
-    macos = os.path.expanduser("~/Library/Application Support")
-    return macos if sys.platform == "darwin" else xdg_folder("XDG_CONFIG_HOME", "~/.config")
+def _tmux_places() -> Places:
+    return [(f"{_folder('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}", "*")]
+
+
+def _herdr_places() -> Places:
+    folder = xdg_folder("XDG_CONFIG_HOME", "~/.config") + "/herdr"
+    return [(folder, "herdr.sock"), (folder, "sessions/*/herdr.sock")]
+
+
+def _orca_places() -> Places:
+    return [(_folder("ORCA_USER_DATA_PATH", f"{application_data()}/orca"), "orca-runtime.json")]
+
+
+def _zellij_places() -> Places:
+    default = _runtime("zellij", f"{_folder('TMPDIR', '/tmp')}/zellij-{os.getuid()}")
+    return [(_folder("ZELLIJ_SOCKET_DIR", default), "*/*")]
+
+
+def _wezterm_places() -> Places:
+    return [(_runtime("wezterm", os.path.expanduser("~/.local/share/wezterm")), "*sock*")]
 
 
 TERMINALS = {
-    "tmux": Row(
-        ("tmux",), "TMUX_PANE", ("TMUX",), lambda: [(f"{_folder('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}", "*")]
+    "tmux": TerminalRow(programs=("tmux",), pane_variable="TMUX_PANE", other_variables=("TMUX",), places=_tmux_places),
+    "herdr": TerminalRow(
+        programs=("herdr",),
+        pane_variable="HERDR_PANE_ID",
+        other_variables=("HERDR_ENV", "HERDR_SOCKET_PATH", "HERDR_SESSION", "HERDR_TAB_ID", "HERDR_WORKSPACE_ID"),
+        places=_herdr_places,
     ),
-    "herdr": Row(
-        ("herdr",),
-        "HERDR_PANE_ID",
-        ("HERDR_ENV", "HERDR_SOCKET_PATH", "HERDR_SESSION", "HERDR_TAB_ID", "HERDR_WORKSPACE_ID"),
-        lambda: [
-            (xdg_folder("XDG_CONFIG_HOME", "~/.config") + "/herdr", pattern)
-            for pattern in ("herdr.sock", "sessions/*/herdr.sock")
-        ],
+    "orca": TerminalRow(
+        programs=("orca-ide", "Orca"),
+        pane_variable="ORCA_PANE_KEY",
+        other_variables=("ORCA_TAB_ID", "ORCA_TERMINAL_HANDLE", "ORCA_WORKTREE_ID", "ORCA_AGENT_LAUNCH_TOKEN"),
+        places=_orca_places,
     ),
-    "orca": Row(
-        ("orca-ide", "Orca"),
-        "ORCA_PANE_KEY",
-        ("ORCA_TAB_ID", "ORCA_TERMINAL_HANDLE", "ORCA_WORKTREE_ID", "ORCA_AGENT_LAUNCH_TOKEN"),
-        lambda: [(_folder("ORCA_USER_DATA_PATH", f"{_application_data()}/orca"), "orca-runtime.json")],
+    "kitty": TerminalRow(
+        programs=("kitty",), pane_variable="KITTY_WINDOW_ID", other_variables=("KITTY_LISTEN_ON", "KITTY_PID")
     ),
-    "kitty": Row(("kitty",), "KITTY_WINDOW_ID", ("KITTY_LISTEN_ON", "KITTY_PID"), list),
-    "zellij": Row(
-        ("zellij",),
-        "ZELLIJ_PANE_ID",
-        ("ZELLIJ", "ZELLIJ_SESSION_NAME"),
-        lambda: [
-            (
-                _folder("ZELLIJ_SOCKET_DIR", _runtime("zellij", f"{_folder('TMPDIR', '/tmp')}/zellij-{os.getuid()}")),
-                "*/*",
-            )
-        ],
+    "zellij": TerminalRow(
+        programs=("zellij",),
+        pane_variable="ZELLIJ_PANE_ID",
+        other_variables=("ZELLIJ", "ZELLIJ_SESSION_NAME"),
+        places=_zellij_places,
     ),
-    "wezterm": Row(
-        ("wezterm-gui", "wezterm-mux-server"),
-        "WEZTERM_PANE",
-        ("WEZTERM_UNIX_SOCKET",),
-        lambda: [(_runtime("wezterm", os.path.expanduser("~/.local/share/wezterm")), "*sock*")],
+    "wezterm": TerminalRow(
+        programs=("wezterm-gui", "wezterm-mux-server"),
+        pane_variable="WEZTERM_PANE",
+        other_variables=("WEZTERM_UNIX_SOCKET",),
+        places=_wezterm_places,
     ),
 }
 
@@ -75,3 +91,9 @@ TERMINALS = {
 def driver(name: str) -> "type[Terminal]":
     found: type[Terminal] = getattr(import_module(f"{__name__}.{name}"), name.capitalize())
     return found
+
+
+def named_panes(env: Env) -> list[PaneRef]:
+    """What the variables say, terminal by terminal. None of it is checked."""
+    present = (name for name, row in TERMINALS.items() if any(map(env.get, row.variables)))
+    return [pane for name in present if (pane := driver(name).named_by(env))]

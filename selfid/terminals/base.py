@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
-from selfid.config import Config
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import Unsupported
 from selfid.model import Env, PaneRef, Server, Session
 from selfid.names import is_seat
+from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.processes import Process, ProcessTable
-from selfid.terminals import TERMINALS, driver
 
 
 class Capabilities(NamedTuple):
@@ -34,10 +32,11 @@ class Terminal:
     # Shown when the caller's ancestry reaches a server that has no address.
     unaddressable: ClassVar[str] = "its server's socket cannot be found; add it to `servers` in the config"
 
-    def __init__(self, address: str, config: Config, processes: ProcessTable) -> None:
+    def __init__(self, address: str, processes: ProcessTable, *, deadline: float, reports: bool = True) -> None:
         self.address = address
-        self.config = config
         self.processes = processes
+        self.deadline = deadline  # seconds for one call
+        self.reports = reports  # whether the terminal is told of seats and sessions, beside their labels
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
@@ -47,9 +46,9 @@ class Terminal:
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         """Where the server that started a pane's root process may listen, cheapest guess first."""
-        if named := cls.named_by(root.env):
+        if named := cls.named_by(root.env_hints):
             yield named.server
-        yield from server.socket_paths
+        yield from bound_by(server)
 
     @classmethod
     def address_at(cls, path: str) -> str | None:
@@ -119,6 +118,11 @@ class Terminal:
         return Unsupported(f"this {self.name} cannot {ability}; `selfid doctor` lists what each terminal can do")
 
 
+def bound_by(server: Process) -> list[str]:
+    """The sockets that a server is seen to listen on."""
+    return [] if server.socket_paths is HIDDEN else server.socket_paths
+
+
 def bracketed(text: str) -> str:
     return f"\x1b[200~{text}\x1b[201~"
 
@@ -126,9 +130,3 @@ def bracketed(text: str) -> str:
 def unless_label(title: str) -> str | None:
     """Where a label takes the title's place, what the program set cannot be read."""
     return None if " | " not in title and is_seat(title) else title
-
-
-def named_panes(env: Env) -> list[PaneRef]:
-    """What the variables say, terminal by terminal. None of it is checked."""
-    present = (name for name, row in TERMINALS.items() if any(map(env.get, (row.pane_variable, *row.other_variables))))
-    return [pane for name in present if (pane := driver(name).named_by(env))]

@@ -3,19 +3,19 @@
 import os
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from selfid.errors import TerminalError
+from selfid.log import debug
 from selfid.model import Env, Server
+from selfid.reasons import ServerFault
 
 MAX_REPLY_BYTES = 64_000_000
-_SOL_LOCAL, _LOCAL_PEERPID = 0, 2  # macOS; Python does not name them
 
 
-def failure(server: Server, reason: str, detail: str = "") -> TerminalError:
+def failure(server: Server, reason: ServerFault, detail: str = "") -> TerminalError:
     who = f"{server.terminal} at {server.address}"
     message = {
         "server_gone": f"{who} is not running; start it, or run `selfid repair` to forget its panes",
@@ -32,6 +32,7 @@ def failure(server: Server, reason: str, detail: str = "") -> TerminalError:
 def run(
     server: Server, argv: Sequence[str], deadline: float, stdin: str | None = None, env: Env | None = None
 ) -> subprocess.CompletedProcess[str]:
+    debug("running %s for %s at %s", argv[0], *server)
     try:
         done = subprocess.run(
             [word.encode(errors="surrogateescape") for word in argv],
@@ -52,6 +53,7 @@ def run(
 
 @contextmanager
 def connected(server: Server, path: str, deadline: float) -> Iterator[socket.socket]:
+    debug("connecting to %s at %s", server.terminal, path)
     try:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(deadline)
@@ -67,14 +69,6 @@ def connected(server: Server, path: str, deadline: float) -> Iterator[socket.soc
         raise failure(server, "denied") from None
     except OSError as error:
         raise failure(server, "unreachable", error.strerror or str(error)) from None
-
-
-def peer_pid(connection: socket.socket) -> int | None:
-    """The pid at the other end; None where that lies outside this process's namespace."""
-    if sys.platform == "darwin":
-        return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID) or None
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[:4], sys.byteorder) or None
 
 
 def read_until(connection: socket.socket, end: bytes, deadline: float) -> bytes:

@@ -9,11 +9,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
 from selfid.model import Env, PaneRef, Session
+from selfid.observed import Listing, Pane
 from selfid.system.files import xdg_folder
 from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
 from selfid.terminals.base import Capabilities, Terminal
 from selfid.terminals.calls import text_of
@@ -30,7 +31,15 @@ Request = tuple[str, Mapping[str, str]]
 
 class Herdr(Terminal):
     name = "herdr"
-    capabilities = Capabilities("pid", "pane", True, True, True, True, labels_outlive_server=True)
+    capabilities = Capabilities(
+        proof="pid",
+        label_scope="pane",
+        writes_label=True,
+        reports_session=True,
+        spawns=True,
+        sends=True,
+        labels_outlive_server=True,
+    )
     pane_id_pattern = r"w[0-9A-Za-z]+:p[0-9A-Za-z]+"
 
     _pid: int | None = None
@@ -45,7 +54,7 @@ class Herdr(Terminal):
     def list_panes(self, near: Process | None = None) -> Listing:
         self.address = os.path.realpath(self.address)
         with calls.understood(self.server):
-            if near and (hint := near.env.get("HERDR_PANE_ID")):
+            if near and (hint := near.env_hints.get("HERDR_PANE_ID")):
                 found, processes = self._ask_all([("pane.get", {"pane_id": hint}), _process_info(hint)])
                 if found and processes and _shell_pid(processes) == near.pid:
                     return Listing(self.server, self._pid, (self._pane(found["pane"], near.pid),), complete=False)
@@ -69,7 +78,7 @@ class Herdr(Terminal):
             label=label,
             title=text_of(record.get("terminal_title")),
             session=text_of(record.get("agent_session", {}).get("value")),
-            label_in_step=published or not self.config.report,
+            label_in_step=published or not self.reports,
         )
 
     def roots(self, panes: Sequence[Pane]) -> dict[PaneRef, int]:
@@ -98,7 +107,7 @@ class Herdr(Terminal):
         for pane, label in labels:
             # The space, which herdr trims, keeps a label such as "--clear" from being read as a flag.
             self._command("pane", "rename", pane.ref.id, f" {label}" if label else "--clear")
-            if self.config.report or not label:  # a token, since a metadata title would hide the label
+            if self.reports or not label:  # a token, since a metadata title would hide the label
                 token = ["--token", f"{TOKEN}={label}"] if label else ["--clear-token", TOKEN]
                 self._command("pane", "report-metadata", pane.ref.id, "--source", "selfid", *token)
 
@@ -172,15 +181,15 @@ class Herdr(Terminal):
                 for request, connection in sent:
                     if request[0] in REPEATABLE and not _answers_promptly(connection):
                         connection = self._send(request, stack)
-                    results.append(self._result(calls.read_until(connection, b"\n", self.config.deadline)))
+                    results.append(self._result(calls.read_until(connection, b"\n", self.deadline)))
         return results
 
     def _send(self, request: Request, stack: ExitStack) -> socket.socket:
         method, params = request
         line = json.dumps({"id": "selfid", "method": method, "params": params}).encode() + b"\n"
-        connection = stack.enter_context(calls.connected(self.server, self.address, self.config.deadline))
+        connection = stack.enter_context(calls.connected(self.server, self.address, self.deadline))
         connection.sendall(line)
-        self._pid = calls.peer_pid(connection)
+        self._pid = peer_pid(connection)
         return connection
 
     def _result(self, line: bytes) -> Any:
@@ -196,7 +205,7 @@ class Herdr(Terminal):
         # Once herdr has been upgraded, the variable names a file that is gone.
         own = os.environ.get("HERDR_BIN_PATH", "")
         env = calls.environment_with(HERDR_SOCKET_PATH=self.address)
-        done = calls.run(self.server, [own if os.path.isfile(own) else "herdr", *words], self.config.deadline, env=env)
+        done = calls.run(self.server, [own if os.path.isfile(own) else "herdr", *words], self.deadline, env=env)
         if done.returncode == 0:
             return done.stdout
         if "protocol_mismatch" in done.stderr:

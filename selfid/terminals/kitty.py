@@ -6,11 +6,12 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from selfid.decision.facts import Listing, Pane
 from selfid.model import Env, PaneRef
+from selfid.observed import Listing, Pane
 from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
-from selfid.terminals.base import Capabilities, Terminal, unless_label
+from selfid.terminals.base import Capabilities, Terminal, bound_by, unless_label
 
 START, END = b"\x1bP@kitty-cmd", b"\x1b\\"
 PROTOCOL = [0, 26, 0]  # kitty refuses a client that claims to be newer than itself
@@ -18,7 +19,15 @@ PROTOCOL = [0, 26, 0]  # kitty refuses a client that claims to be newer than its
 
 class Kitty(Terminal):
     name = "kitty"
-    capabilities = Capabilities("pid", "pane", True, False, True, True, label_is_title=True)
+    capabilities = Capabilities(
+        proof="pid",
+        label_scope="pane",
+        writes_label=True,
+        reports_session=False,
+        spawns=True,
+        sends=True,
+        label_is_title=True,
+    )
     pane_id_pattern = r"[0-9]+"
     unaddressable = (
         "its remote control is off; put `allow_remote_control socket-only` and "
@@ -35,7 +44,7 @@ class Kitty(Terminal):
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         # With remote control off, the variable is whatever another kitty left in this one's environment.
-        return iter(server.socket_paths)
+        return iter(bound_by(server))
 
     def list_panes(self, near: Process | None = None) -> Listing:
         with calls.understood(self.server):
@@ -51,7 +60,7 @@ class Kitty(Terminal):
         return Pane(ref, int(window["pid"]), variables, label=title, title=unless_label(title))
 
     def version(self) -> str:
-        shown = calls.run(self.server, ["kitty", "--version"], self.config.deadline).stdout
+        shown = calls.run(self.server, ["kitty", "--version"], self.deadline).stdout
         return shown.partition(" created")[0].strip()
 
     def stored_form(self, label: str) -> str:
@@ -76,11 +85,11 @@ class Kitty(Terminal):
 
     def _ask(self, command: str, **payload: object) -> str:
         request = json.dumps({"cmd": command, "version": PROTOCOL, "payload": payload}).encode()
-        with calls.connected(self.server, self.address, self.config.deadline) as connection:
-            self._pid = calls.peer_pid(connection)
+        with calls.connected(self.server, self.address, self.deadline) as connection:
+            self._pid = peer_pid(connection)
             connection.sendall(START + request + END)
             connection.shutdown(socket.SHUT_WR)
-            framed = calls.read_until(connection, END, self.config.deadline)
+            framed = calls.read_until(connection, END, self.deadline)
         if not framed and command == "send-text":  # it answers only to complain
             return ""
         with calls.understood(self.server):

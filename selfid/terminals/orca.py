@@ -13,9 +13,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
 from selfid.model import LOCAL, Env, PaneRef
+from selfid.observed import Listing, Pane
 from selfid.system.processes import Process
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
@@ -27,10 +27,21 @@ REDIRECTIONS = ("ORCA_ENVIRONMENT", "ORCA_PAIRING_CODE", "ORCA_REMOTE_PAIRING")
 MAX_ROWS = 10_000
 
 
+class _StaleHandle(TerminalError):
+    """A handle can be stale for only a moment, so the call is worth repeating."""
+
+
 class Orca(Terminal):
     name = "orca"
     capabilities = Capabilities(
-        "pid", "tab", "in an unsplit tab", False, True, True, label_is_title=True, labels_outlive_server=True
+        proof="pid",
+        label_scope="tab",
+        writes_label="in an unsplit tab",
+        reports_session=False,
+        spawns=True,
+        sends=True,
+        label_is_title=True,
+        labels_outlive_server=True,
     )
     pane_id_pattern = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
@@ -43,7 +54,7 @@ class Orca(Terminal):
 
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
-        named = cls.named_by(root.env)
+        named = cls.named_by(root.env_hints)
         return iter([named.server] if named else [])
 
     @classmethod
@@ -139,16 +150,15 @@ class Orca(Terminal):
     def _act_on(self, pane: Pane, verb: str, *options: str) -> Any:
         if not (handle := pane.variables["ORCA_TERMINAL_HANDLE"]):  # that would mean the active pane
             raise calls.failure(self.server, "bad_reply")
+        words = ("terminal", verb, f"--terminal={handle}", *options)
         try:
-            return self._call("terminal", verb, f"--terminal={handle}", *options)
-        except TerminalError as error:
-            if "terminal_handle_stale" not in str(error):  # which can be momentary
-                raise
-        return self._call("terminal", verb, f"--terminal={handle}", *options)
+            return self._call(*words)
+        except _StaleHandle:
+            return self._call(*words)
 
     def _call(self, *words: str) -> Any:
         env = calls.environment_with(ORCA_USER_DATA_PATH=self.address, **dict.fromkeys(REDIRECTIONS))
-        done = calls.run(self.server, [PROGRAM, *words, "--json"], self.config.deadline, env=env)
+        done = calls.run(self.server, [PROGRAM, *words, "--json"], self.deadline, env=env)
         with calls.understood(self.server):
             reply = json.loads(done.stdout)
             if reply["ok"]:  # whatever the exit status
@@ -156,7 +166,8 @@ class Orca(Terminal):
             code = text_of(reply["error"]["code"])
         if code == "runtime_unavailable" and self.processes.get(self._app_pid()) is None:
             raise self._not_open()
-        raise calls.failure(self.server, "unreachable", code)
+        failure = calls.failure(self.server, "unreachable", code)
+        raise _StaleHandle(failure.reason, str(failure)) if code == "terminal_handle_stale" else failure
 
 
 def _tabs(layouts: list[Any]) -> Iterator[Mapping[str, Any]]:

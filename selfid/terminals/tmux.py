@@ -2,14 +2,16 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError
 from selfid.model import Env, PaneRef, Session
+from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
-from selfid.terminals.base import Capabilities, Terminal
+from selfid.terminals.base import Capabilities, Terminal, bound_by
 
 LABEL, SESSION, AGMSG_LABEL = "@selfid_label", "@selfid_session", "@agmsg_agent"
 # A format cannot tell a pane's own option from an inherited one. This copy, "%ID LABEL", vouches for ours.
@@ -23,7 +25,15 @@ MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command 
 
 class Tmux(Terminal):
     name = "tmux"
-    capabilities = Capabilities("pid", "pane", True, True, True, True, clears_session=True)
+    capabilities = Capabilities(
+        proof="pid",
+        label_scope="pane",
+        writes_label=True,
+        reports_session=True,
+        spawns=True,
+        sends=True,
+        clears_session=True,
+    )
     pane_id_pattern = r"%[0-9]+"
 
     _program = "tmux"
@@ -39,15 +49,15 @@ class Tmux(Terminal):
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         # tmux ignores the pid in TMUX, and keeps a relative socket path as it was given.
-        path, pid = _instance(root.env)
+        path, pid = _instance(root.env_hints)
         if pid == str(server.pid) and os.path.isabs(path):
             yield path
-        yield from (os.path.join(server.cwd, path) for path in server.socket_paths)
+        yield from (path for path in map(server.absolute, bound_by(server)) if path is not HIDDEN)
 
     def list_panes(self, near: Process | None = None) -> Listing:
         if near is None:
             self._check_pulse()
-        elif re.fullmatch(self.pane_id_pattern, hint := near.env.get("TMUX_PANE", "")):
+        elif re.fullmatch(self.pane_id_pattern, hint := near.env_hints.get("TMUX_PANE", "")):
             # One window is quicker to list than all of them, and the root's variable is seldom wrong.
             try:
                 listing = self._list(["-t", hint, "-f", f"#{{==:#{{pane_pid}},{near.pid}}}"])
@@ -83,8 +93,8 @@ class Tmux(Terminal):
             raise calls.failure(self.server, "timeout")
 
     def _server_process(self) -> Process | None:
-        with calls.connected(self.server, self.address, self.config.deadline) as connection:
-            return self.processes.get(calls.peer_pid(connection))
+        with calls.connected(self.server, self.address, self.deadline) as connection:
+            return self.processes.get(peer_pid(connection))
 
     def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, version: str) -> None:
         doubtful = [
@@ -138,11 +148,9 @@ class Tmux(Terminal):
 
     def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
         start = ["-d", "-P", "-F", "#{pane_id}", "--", *argv]
-        try:
-            return self._run(["split-window", "-t", beside.ref.id, *start]).strip()
-        except TerminalError as error:
-            if "no space" not in str(error):
-                raise
+        split = self._call(["split-window", "-t", beside.ref.id, *start])
+        if "no space" not in split.stderr:
+            return self._output(split).strip()
         window = self._describe(beside, "window_id")
         return self._run(["new-window", "-a", "-t", window, *start]).strip()
 
@@ -155,7 +163,7 @@ class Tmux(Terminal):
     def paste(self, pane: Pane, text: str) -> None:
         if self._describe(pane, "pane_in_mode") != "0":
             # tmux would then leave out the brackets, and the program would take the text for keys.
-            raise TerminalError("busy", f"{pane.ref} is in copy mode; leave it there, then send again")
+            raise TerminalError("busy", f"{pane.ref} is in copy mode; press q there to end that, then send again")
         self._paste_buffer(pane, text, "-drp")
 
     def _paste_buffer(self, pane: Pane, text: str, flags: str) -> None:
@@ -179,19 +187,28 @@ class Tmux(Terminal):
         return "".join(self._run(*commands) for commands in _batches(groups))
 
     def _run(self, *commands: list[str], stdin: str | None = None) -> str:
+        return self._output(self._call(*commands, stdin=stdin))
+
+    def _output(self, done: subprocess.CompletedProcess[str]) -> str:
+        if done.returncode:
+            raise calls.failure(self.server, "unreachable", done.stderr)
+        return done.stdout
+
+    def _call(self, *commands: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         words = [word for command in commands for word in (";", *map(_literal, command))][1:]
         # Without -u and a locale, tmux prints all that is not ASCII as underscores.
         argv = [self._program, "-u", "-S", self.address, *words]
-        done = calls.run(self.server, argv, self.config.deadline, stdin)
+        done = calls.run(self.server, argv, self.deadline, stdin)
         if done.returncode == 0:
-            return done.stdout
-        server = self._server_process()
+            return done
+        server = self._server_process()  # which fails with the cause, if the fault is the socket's
         # An old client fails against a newer server, whose own program is a client that matches.
         mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
-        if mismatch and server and server.is_mine and server.executable not in ("", self._program):
-            self._program = server.executable
-            return self._run(*commands, stdin=stdin)
-        raise calls.failure(self.server, "unreachable", done.stderr)
+        own = server.executable if mismatch and server and server.is_mine else HIDDEN
+        if own is HIDDEN or own == self._program:
+            return done
+        self._program = own
+        return self._call(*commands, stdin=stdin)
 
 
 def _instance(env: Env) -> tuple[str, str]:

@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from selfid.decision.facts import Listing, Pane
 from selfid.model import Env, PaneRef
+from selfid.observed import Listing, Pane
 from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
 from selfid.terminals.base import Capabilities, Terminal
 
 
 class Wezterm(Terminal):
     name = "wezterm"
-    capabilities = Capabilities("tty", "tab", "in an unsplit tab", False, True, True)
+    capabilities = Capabilities(
+        proof="tty", label_scope="tab", writes_label="in an unsplit tab", reports_session=False, spawns=True, sends=True
+    )
     pane_id_pattern = r"[0-9]+"
 
     @classmethod
@@ -24,8 +27,8 @@ class Wezterm(Terminal):
         return PaneRef(cls.name, address, env.get("WEZTERM_PANE", "")) if address else None
 
     def list_panes(self, near: Process | None = None) -> Listing:
-        with calls.connected(self.server, self.address, self.config.deadline) as connection:
-            pid = calls.peer_pid(connection)
+        with calls.connected(self.server, self.address, self.deadline) as connection:
+            pid = peer_pid(connection)
         # A pane that this server only displays for another has no root among its children.
         roots = {root.tty: root.pid for root in self.processes.leaders_under(pid or -1) if root.tty}
         with calls.understood(self.server):
@@ -72,7 +75,7 @@ class Wezterm(Terminal):
         beside_server = os.path.join(os.environ.get("WEZTERM_EXECUTABLE_DIR") or os.devnull, "wezterm")
         program = beside_server if os.path.isfile(beside_server) else "wezterm"
         env = calls.environment_with(WEZTERM_UNIX_SOCKET=self.address, WEZTERM_PANE=None)
-        done = calls.run(self.server, [program, *words], self.config.deadline, stdin, env)
+        done = calls.run(self.server, [program, *words], self.deadline, stdin, env)
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout

@@ -13,11 +13,12 @@ from functools import cached_property
 from glob import escape, glob
 from itertools import pairwise
 
-from selfid.decision.facts import Listing, Pane
 from selfid.errors import TerminalError, Unsupported
 from selfid.model import Env, PaneRef
+from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.files import is_foreign
 from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
 
@@ -26,7 +27,15 @@ _CACHED_PANE = re.compile(r'^\s*id (\d+)\n\s*is_plugin false\n(?:\s*is_\w+ \w+\n
 
 class Zellij(Terminal):
     name = "zellij"
-    capabilities = Capabilities("pid", "pane", "from 0.44", False, "when attached", "from 0.44", label_is_title=True)
+    capabilities = Capabilities(
+        proof="pid",
+        label_scope="pane",
+        writes_label="from 0.44",
+        reports_session=False,
+        spawns="when attached",
+        sends="from 0.44",
+        label_is_title=True,
+    )
     pane_id_pattern = r"terminal_[0-9]+"
 
     @classmethod
@@ -53,8 +62,8 @@ class Zellij(Terminal):
             if is_foreign(path := os.path.join(folder, self.address)):
                 raise calls.failure(self.server, "foreign")
             try:
-                with calls.connected(self.server, path, self.config.deadline) as connection:
-                    return path, calls.peer_pid(connection)
+                with calls.connected(self.server, path, self.deadline) as connection:
+                    return path, peer_pid(connection)
             except TerminalError as error:
                 if error.reason == "server_gone":
                     fault = error
@@ -71,7 +80,7 @@ class Zellij(Terminal):
             yield from sorted(glob(os.path.join(escape(folder), os.path.dirname(pattern))))
         for root in self.processes.leaders():  # this process may have lost the variable that names the folder
             server = self.processes.parent_of(root)
-            is_ours = server and server.name == self.name and server.env.get("HOME") == os.environ.get("HOME")
+            is_ours = server and server.name == self.name and server.env_hints.get("HOME") == os.environ.get("HOME")
             if server and is_ours and (path := _first_socket(server)):
                 yield os.path.dirname(path)
 
@@ -81,7 +90,7 @@ class Zellij(Terminal):
 
     def list_panes(self, near: Process | None = None) -> Listing:
         _, pid = self._listener
-        roots = {root.pid: root.env.get("ZELLIJ_PANE_ID", "") for root in self.processes.leaders_under(pid or -1)}
+        roots = {root.pid: root.env_hints.get("ZELLIJ_PANE_ID", "") for root in self.processes.leaders_under(pid or -1)}
         counts = Counter(roots.values())
         titles = self._listed_titles() if self._addresses_panes else self._cached_titles()
         panes = tuple(
@@ -94,7 +103,7 @@ class Zellij(Terminal):
     def _pane(self, number: str, root: int, title: str | None) -> Pane:
         variables = {"ZELLIJ": "0", "ZELLIJ_SESSION_NAME": self.address, "ZELLIJ_PANE_ID": number}
         ref, shown = self.checked_ref(f"terminal_{number}"), title and unless_label(title)
-        return Pane(ref, root, variables, title or "", shown, takes_label=self._addresses_panes)
+        return Pane(ref, root, variables, label=title or "", title=shown, takes_label=self._addresses_panes)
 
     def _listed_titles(self) -> dict[str, str]:
         with calls.understood(self.server):
@@ -156,7 +165,7 @@ class Zellij(Terminal):
     def _run(self, *words: str, **variables: str) -> str:
         # Without the name, an action goes to whichever session happens to be the only one.
         env = calls.environment_with(ZELLIJ_SOCKET_DIR=os.path.dirname(os.path.dirname(self._socket)), **variables)
-        done = calls.run(self.server, ["zellij", f"--session={self.address}", *words], self.config.deadline, env=env)
+        done = calls.run(self.server, ["zellij", f"--session={self.address}", *words], self.deadline, env=env)
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout
@@ -164,4 +173,5 @@ class Zellij(Terminal):
 
 def _first_socket(server: Process) -> str:
     """The path at which a server was told to listen."""
-    return next((path for option, path in pairwise(server.argv) if option == "--server"), "")
+    argv = [] if server.argv is HIDDEN else server.argv
+    return next((path for option, path in pairwise(argv) if option == "--server"), "")

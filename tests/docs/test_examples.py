@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from typing import get_args
 
 import pytest
 
-from selfid.cli.app import app
+from selfid.cli.verbs import VERBS, declaration
 from selfid.config.reader import read
+from selfid.reasons import Reason
 from tests.stages.base import PROJECT
 from tests.stages.cast import Codex
 
@@ -65,8 +67,14 @@ def test_config_examples_are_accepted(home, source):
 
 def test_every_command_is_documented():
     manual = (PROJECT / "docs/commands.md").read_text()
-    names = [command.name or command.callback.__name__ for command in app.registered_commands if not command.hidden]
+    names = [verb for verb in VERBS if declaration(verb).group]
     assert [name for name in names if not re.search(rf"`{name}\b", manual)] == []
+
+
+def test_the_documented_reason_codes_are_those_that_exist():
+    table = (PROJECT / "docs/json.md").read_text().partition("| Status | Reasons |")[2].partition("\n\n")[0]
+    documented = {code for row in table.splitlines()[2:] for code in re.findall(r"`(\w+)`", row.split("|")[2])}
+    assert documented == set(get_args(Reason))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

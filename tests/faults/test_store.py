@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from selfid.decision.facts import ProcessId
 from selfid.errors import DamagedStore, StoreError
 from selfid.model import PaneRef, Server
+from selfid.observed import ProcessId
 from selfid.store import database
 from selfid.store import records as store
-from selfid.store.records import Placement, Store
+from selfid.store.placement import Placement
+from selfid.store.records import Store
 from tests.faults.state import assert_fails_in_one_line, seating, sql, state_folder, store_file
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/store-format-1.db"
@@ -116,7 +117,7 @@ def test_whatever_bytes_flip_the_store_either_works_or_is_found_damaged(filled):
         verdicts.add("works")
         with Store.writing() as writer:
             for placement in writer.all():
-                writer.retire(placement.seat, "test", store.GONE)
+                writer.retire(placement.seat, "test", "gone")
             writer.record(ALICE)
         assert Store().of_seat(ALICE.seat).pane == ALICE.pane
     assert verdicts == {"damaged", "works"}
@@ -150,7 +151,7 @@ def test_a_store_of_format_1_opens_whole(filled):
     Store().verify()
     assert Store().all() == [ALICE, TARO]
     earlier = ALICE._replace(pane=ALICE.pane._replace(id="%0"))
-    assert Store().history(ALICE.seat) == [(earlier, 1_700_000_000.0, "repair", store.GONE)]
+    assert Store().history(ALICE.seat) == [(earlier, 1_700_000_000.0, "repair", "gone")]
     assert filled.read_bytes() == FORMAT_1.read_bytes()
 
 
@@ -159,7 +160,7 @@ def test_the_history_keeps_only_its_newest_rows(path, monkeypatch):
     with Store.writing() as writer:
         for number in range(20):
             writer.record(ALICE._replace(session=str(number)))
-            writer.retire(ALICE.seat, "test", store.RELEASED)
+            writer.retire(ALICE.seat, "test", "released")
     assert [past.placement.session for past in Store().history(ALICE.seat)] == ["15", "16", "17", "18", "19"]
 
 
@@ -181,10 +182,14 @@ def test_the_state_is_private_whatever_the_umask(tmux, home):
 
 def test_a_writer_gives_up_on_one_that_never_finishes_and_leaves_no_lock_behind(path, monkeypatch):
     def write():
-        with database.turn(), Store.writing() as writer:
+        with database.writer_lock(), Store.writing() as writer:
             writer.record(ALICE)
 
-    with database.turn(), monkeypatch.context() as impatient, pytest.raises(StoreError, match="end the stopped selfid"):
+    with (
+        database.writer_lock(),
+        monkeypatch.context() as impatient,
+        pytest.raises(StoreError, match="end the stopped selfid"),
+    ):
         impatient.setattr(database, "LOCK_WAIT_SECONDS", 0.1)
         write()
     write()
@@ -193,7 +198,7 @@ def test_a_writer_gives_up_on_one_that_never_finishes_and_leaves_no_lock_behind(
 
 def test_writers_in_threads_of_one_process_lose_nothing(path):
     def add(_):
-        with database.turn(), Store.writing() as writer:
+        with database.writer_lock(), Store.writing() as writer:
             number = len(writer.all())
             writer.record(ALICE._replace(seat=f"dev:{number}", pane=ALICE.pane._replace(id=f"%{number}")))
 

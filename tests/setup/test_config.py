@@ -56,7 +56,7 @@ def test_every_key_is_read_however_the_file_was_saved(in_home, saved):
     put(in_home, FILE, SAVED[saved])
     assert load() == Config(
         servers=(Server("tmux", f"{in_home.path}/team.sock"), Server("herdr", "/srv/herdr.sock")),
-        shared_hosts=(("task-runner", "serve"), ("python3", "my daemon.py")),
+        daemons=(("task-runner", "serve"), ("python3", "my daemon.py")),
         sender=(f"{in_home.path}/bin/send.sh", "--via", "a b"),
         report=False,
         deadline=0.5,

@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
+from selfid.agents import driver
 from selfid.agents.codex import DEFAULT_TITLE
-from selfid.commands.install import install, is_installed, settings_of
+from selfid.commands.install import install, is_installed, uninstall
 from selfid.errors import SelfidError
 from tests.setup.samples import FILES, JSON, SETTINGS, THEIR_HOOK, TOML, damaged, put
 
@@ -46,24 +47,24 @@ def test_install_adds_once_and_uninstall_restores_every_byte(in_home, name, samp
     install(agent)
     installed = path.read_bytes()
     assert is_added(samples[sample], text_of(path))
-    assert all(map(is_installed, settings_of(agent)))
+    assert all(map(is_installed, driver(agent).settings()))
     if saved != "plain" and b"\n" in original:
         assert installed.startswith(original[:3])
         assert installed.count(b"\n") == installed.count(b"\r\n")
-    assert not any(edit.changed for edit in install(agent))
-    install(agent, remove=True)
+    assert not any(edit.changed for edit in install(agent).edits)
+    uninstall(agent)
     assert path.read_bytes() == original
-    assert not any(edit.changed for edit in install(agent, remove=True))
+    assert not any(edit.changed for edit in uninstall(agent).edits)
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_file_that_install_made_goes_again(in_home, agent):
     folder = in_home.path / f".{agent}"
-    install(agent, remove=True)
+    uninstall(agent)
     assert not folder.exists()
     install(agent)
     assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o600}
-    install(agent, remove=True)
+    uninstall(agent)
     assert list(folder.iterdir()) == []
 
 
@@ -71,7 +72,7 @@ def test_a_thread_id_of_the_users_own_stays(in_home):
     theirs = '[tui]\nterminal_title = ["thread-id", "model"]\n'
     path = put(in_home, CODEX, theirs)
     for remove in (False, True):
-        install("codex", remove)
+        (uninstall if remove else install)("codex")
         assert path.read_text() == theirs
 
 
@@ -93,7 +94,7 @@ def test_later_changes_to_the_toml_outlive_uninstall(in_home, old, new, left):
     install("codex")
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
-    install("codex", remove=True)
+    uninstall("codex")
     assert tomllib.loads(path.read_text()) == {"model": "o3", **left}
     assert "selfid" not in path.read_text()
 
@@ -106,7 +107,7 @@ def test_later_hooks_outlive_uninstall_in_a_file_that_the_agent_rewrote(in_home,
     document["hooks"]["PreToolUse"][0]["hooks"] += THEIR_HOOK["hooks"]
     document["hooks"]["PreToolUse"].append(THEIR_HOOK)
     path.write_text(json.dumps(document, indent=indent))
-    install("claude", remove=True)
+    uninstall("claude")
     assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [{"hooks": THEIR_HOOK["hooks"]}, THEIR_HOOK]}}
 
 
@@ -126,7 +127,7 @@ def test_a_hook_of_the_users_that_resembles_ours_stays(in_home, command):
     path = put(in_home, CLAUDE, theirs)
     install("claude")
     assert hooks_are_added(theirs, path.read_text())
-    install("claude", remove=True)
+    uninstall("claude")
     assert path.read_text() == theirs
 
 
@@ -135,9 +136,9 @@ def test_a_moved_selfid_replaces_its_old_hooks(in_home, monkeypatch):
     with monkeypatch.context() as moved:
         moved.setattr("sys.argv", [str(in_home.path / "it's gone/selfid")])
         install("claude")
-    assert not is_installed(*settings_of("claude"))
+    assert not is_installed(*driver("claude").settings())
     install("claude")
-    assert is_installed(*settings_of("claude"))
+    assert is_installed(*driver("claude").settings())
     assert hooks_are_added(json.dumps(SETTINGS), path.read_text())
 
 
@@ -155,7 +156,7 @@ def test_a_damaged_file_is_refused_untouched_or_edited_reversibly(in_home, name)
             outcomes.add("refused")
         else:
             assert (hooks_are_added if name == CLAUDE else title_is_added)(original.decode(), text_of(path)), original
-            install(FILES[name], remove=True)
+            uninstall(FILES[name])
             outcomes.add("edited")
         assert (path.read_bytes() if path.exists() else b"\n") == original
     assert outcomes == {"refused", "edited"}

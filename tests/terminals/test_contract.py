@@ -7,7 +7,6 @@ from contextlib import suppress
 import pytest
 
 from selfid import terminals
-from selfid.config import Config
 from selfid.errors import SelfidError
 from selfid.system.processes import ProcessTable
 from tests.stages.base import eventually
@@ -115,7 +114,7 @@ def test_commands_on_a_closed_pane_touch_nothing(stage, home):
 
 def test_a_pane_that_closes_after_it_was_listed_passes_no_action_on(stage, home, monkeypatch):
     monkeypatch.setattr("os.environ", home.env.copy())
-    driver = terminals.driver(stage.terminal)(stage.server, Config(deadline=30), ProcessTable())
+    driver = terminals.driver(stage.terminal)(stage.server, ProcessTable(), deadline=30)
     (gone,) = [pane for pane in driver.list_panes().panes if pane.ref.id == stage.panes[0]]
     stage.close(gone.ref.id)
     for act in (

@@ -11,7 +11,6 @@ from contextlib import nullcontext, suppress
 from unittest.mock import Mock
 
 from selfid import terminals
-from selfid.config import Config
 from selfid.errors import TerminalError, Unsupported
 from selfid.model import Session
 from selfid.system.processes import ProcessTable
@@ -109,10 +108,11 @@ def test_a_damaged_reply_fails_only_as_a_terminal_error(stage, home, monkeypatch
     tape, processes = Tape(monkeypatch), ProcessTable()
 
     def new_driver():
-        return terminals.driver(stage.terminal)(stage.server, Config(deadline=30), processes)
+        return terminals.driver(stage.terminal)(stage.server, processes, deadline=30)
 
     read_everything(new_driver())
-    monkeypatch.setattr(calls, "peer_pid", Mock(return_value=stage.server_pid()))
+    server_pid = stage.server_pid()
+    monkeypatch.setattr(f"selfid.terminals.{stage.terminal}.peer_pid", lambda _: server_pid, raising=False)
     monkeypatch.setattr(calls, "connected", Mock(return_value=nullcontext(Mock())))
     refused = 0
     for seed in range(ROUNDS):

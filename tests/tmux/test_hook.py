@@ -100,7 +100,7 @@ def test_tickets_expire_and_are_swept(tmux, home):
     assert list(ticket.parent.iterdir()) == []
 
 
-@pytest.mark.parametrize("arguments", [[], ["--help"], ["nobody"], ["claude", "--what"], ["codex"]])
+@pytest.mark.parametrize("arguments", [[], ["--what"], ["nobody"], ["claude", "--what"], ["codex"]])
 @pytest.mark.parametrize(
     "payload", ["", "[]", "{", '{"session_id": 7}', '{"session_id":"s","hook_event_name":"PreToolUse"}']
 )

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from selfid.agents import AGENTS
-from selfid.agents.claude import MAX_ROW_BYTES, Claude, registry_row
-from selfid.decision.facts import ProcessId
+from selfid.agents.claude import Claude
+from selfid.agents.claude.registry import MAX_ROW_BYTES, registry_row
+from selfid.observed import ProcessId
 
 PID, STARTED_SECONDS, CREATED = 46, 286, 1_800_000_000.0
 TICKS = STARTED_SECONDS * os.sysconf("SC_CLK_TCK")
@@ -36,8 +37,9 @@ def process(tmp_path):
             id=ProcessId(PID, STARTED_SECONDS * 100),
             created=CREATED,
             program="claude",
-            command=("claude", list(arguments)),
-            env={"CLAUDE_CONFIG_DIR": str(tmp_path)},
+            argv=["claude", *arguments],
+            arguments=list(arguments),
+            env_hints={"CLAUDE_CONFIG_DIR": str(tmp_path)},
         )
 
     return make

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from selfid.agents.codex import Codex
-from selfid.agents.codex.daemon import address_of, may_be_client, parse_thread
+from selfid.agents.codex.daemon import parse_thread
+from selfid.agents.codex.launch import address_of, may_be_client
 from selfid.agents.codex.sightings import Thread, View, sight
 from selfid.agents.codex.titles import is_busy, shows_name, thread_id_in
 from selfid.model import PaneRef
+from selfid.observed import HIDDEN
 
 ID = "01a2d549-e5a2-7e40-a19a-aab16c0ffee0"
 OTHER_ID = "01a2d549-e5a2-7e40-a19a-bbb16c0ffee0"
@@ -79,7 +81,7 @@ def test_a_dialog_is_known_by_its_footer(footer, is_open):
 
 
 def process(line, **env):
-    return SimpleNamespace(argv=["codex", *line.split()], command=("codex", line.split()), env=env, cwd="/", ports={9})
+    return SimpleNamespace(arguments=line.split(), env=env, env_hints=env, absolute=str, ports={9})
 
 
 @pytest.mark.parametrize(
@@ -93,8 +95,8 @@ def process(line, **env):
         ("resume app-server", "interactive"),
         ("exec restart app-server", "headless"),
         ("-c a=b e hello", "headless"),
-        ("app-server --listen unix:// --managed-daemon", "host"),
-        ("--unheard-of value app-server", "host"),
+        ("app-server --listen unix:// --managed-daemon", "daemon"),
+        ("--unheard-of value app-server", "daemon"),
         ("login", None),
     ],
 )
@@ -102,15 +104,15 @@ def test_the_subcommand_tells_the_role(line, role):
     assert Codex().role(process(line)) == role
 
 
-def test_a_process_with_hidden_arguments_is_taken_for_a_host():
-    assert Codex().role(SimpleNamespace(argv=[])) == "host"
+def test_a_process_with_hidden_arguments_is_taken_for_a_daemon():
+    assert Codex().role(SimpleNamespace(arguments=HIDDEN)) == "daemon"
 
 
-def test_a_session_that_the_host_itself_inherited_is_not_the_commands():
-    host = process("app-server", CODEX_SESSION_ID=OTHER_ID)
+def test_a_session_that_the_daemon_itself_inherited_is_not_the_commands():
+    daemon = process("app-server", CODEX_SESSION_ID=OTHER_ID)
 
-    assert Codex().session_under(host, {"CODEX_SESSION_ID": OTHER_ID}) is None
-    assert Codex().session_under(host, {"CODEX_SESSION_ID": ID, "CODEX_THREAD_ID": "subagent"}) == ID
+    assert Codex().session_under(daemon, {"CODEX_SESSION_ID": OTHER_ID}) is None
+    assert Codex().session_under(daemon, {"CODEX_SESSION_ID": ID, "CODEX_THREAD_ID": "subagent"}) == ID
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_a_session_that_the_host_itself_inherited_is_not_the_commands():
         ("app-server", None),
     ],
 )
-def test_a_hosts_address_comes_from_its_own_arguments(line, address):
+def test_a_daemons_address_comes_from_its_own_arguments(line, address):
     assert address_of(process(line, CODEX_HOME="/codex")) == address
 
 
@@ -251,7 +253,7 @@ def test_one_pane_is_named_only_if_it_shows_the_thread():
         truth = [view.pane for view, at in zip(clients, shown.values(), strict=True) if at == shown[1]]
         rng.shuffle(clients)
 
-        _, panes, _, ruled_out = sight(thread, clients, others.copy)
+        _, panes, _, ruled_out, _ = sight(thread, clients, others.copy)
 
         named += len(panes) == 1
         if (len(panes) == 1 and [*panes] != truth) or ruled_out.intersection(truth):

@@ -9,16 +9,17 @@ from typing import Literal, Union, get_args, get_origin
 
 import pytest
 
+from selfid import History, Repair, Status
 from selfid.agents.payloads import parse_payload, told_by
-from selfid.commands.repair import History, Repair, Status
-from selfid.decision.facts import ProcessId
 from selfid.errors import UsageError
 from selfid.model import Answer, PaneRef
 from selfid.names import check_seat, is_seat, is_session_id, printable
 from selfid.observe import references, tickets
 from selfid.observe.tickets import Ticket
+from selfid.observed import ProcessId
 from selfid.serialize import document, typed
-from selfid.store.records import Placement, Store
+from selfid.store.placement import Placement
+from selfid.store.records import Store
 
 PIECES = [*"ab19 :;|$%#{}\\'\"-,./~*?[]=é太郎🙂\u2028", "#{pane_id}", "%3", "w1:p2", "tmux:", "--"]
 CONTROLS = ["\0", "\t", "\n", "\r", "\x1b", "\x7f", "\x85", "\x9b", "\udcff"]
@@ -176,3 +177,7 @@ def test_a_damaged_payload_gives_a_plain_session_id_or_none(chance):
     for _ in range(2000):
         told = told_by(parse_payload(damaged(chance, sound)))
         assert told is None or (is_session_id(told.id) and "/" not in told.id)
+
+
+def test_a_reason_from_a_newer_selfid_is_kept():
+    assert typed(Answer, {"status": "none", "reason": "unheard_of"}).reason == "unheard_of"

@@ -6,60 +6,18 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 import websocket
 
-from selfid.agents.codex import home_folder
-from selfid.agents.codex.sightings import Thread
+from selfid.agents.codex.launch import Address
+from selfid.agents.codex.sightings import NoAnswer, Thread
 from selfid.system.files import is_foreign
-from selfid.system.processes import Process
 from selfid.version import __version__
 
 # The server puts a client's name into the headers of the user's later model requests. This name, under
 # which Codex itself checks on its daemon, is the one that it leaves out.
 CLIENT = {"name": "codex_app_server_daemon", "title": "selfid", "version": __version__}
-
-Address = str | tuple[str, int]
-
-
-class NoAnswer(Exception):
-    pass
-
-
-def address_of(host: Process) -> Address | None:
-    return _address(_option(host, "--listen") or "", host)
-
-
-def may_be_client(client: Process, address: Address) -> bool:
-    """False where its arguments and its home show that a client uses another server, or none."""
-    if "--no-daemon" in client.command[1]:
-        return False
-    own = _address(_option(client, "--remote") or "unix://", client)
-    if own is None or not client.env:
-        return True
-    if isinstance(own, str) and isinstance(address, str):
-        return os.path.realpath(own) == os.path.realpath(address)
-    return isinstance(own, tuple) and isinstance(address, tuple) and own[1] == address[1]
-
-
-def _option(process: Process, name: str) -> str | None:
-    words = [part for word in process.command[1] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    return next((word for before, word in pairwise(words) if before == name), None)
-
-
-def _address(url: str, process: Process) -> Address | None:
-    scheme, _, place = url.partition("://")
-    if scheme == "unix":
-        default = os.path.join(home_folder(process.env), "app-server-control", "app-server-control.sock")
-        return os.path.join(process.cwd, place or default)
-    if scheme == "ws":
-        interface, _, port = place.rstrip("/").rpartition(":")
-        interface = {"0.0.0.0": "127.0.0.1", "[::]": "::1"}.get(interface, interface.strip("[]"))
-        ports = [int(port)] if port.isdecimal() and 0 < int(port) < 1 << 16 else sorted(process.ports)
-        return (interface, ports[0]) if ports else None
-    return None
 
 
 class Daemon:
@@ -146,7 +104,8 @@ def parse_thread(thread_id: str, read: object, status: object) -> Thread | None:
         return None
     name, port = thread.get("name"), str(_dig(status, "data", 0, "httpOrigin")).rpartition(":")[2]
     named = name if isinstance(name, str) and name.strip() else None
-    return Thread(thread_id, named, state == "active", int(port) if port.isdecimal() and len(port) < 6 else None)
+    number = int(port) if port.isdecimal() and len(port) < 6 else None
+    return Thread(thread_id, name=named, active=state == "active", port=number)
 
 
 def _dig(value: Any, *path: str | int) -> object:

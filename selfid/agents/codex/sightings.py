@@ -8,8 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from selfid.agents.codex.titles import is_busy, shows_name
-from selfid.decision.facts import Witness
 from selfid.model import PaneRef
+from selfid.observed import Witness
+
+
+class NoAnswer(Exception):
+    """The daemon could not be asked."""
 
 
 class Thread(NamedTuple):

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 from selfid.agents.edits import json_text
 from selfid.agents.edits.base import Unparsable
-from selfid.agents.payloads import EVENTS
 
-HOOK_TIMEOUT_SECONDS = 10
 AS_MODULE = ["-P", "-m", "selfid"]
 
 
@@ -29,20 +27,22 @@ class _Ours(NamedTuple):
 class Hooks(NamedTuple):
     path: str
     agent: str
+    events: tuple[str, ...]
+    timeout: int
 
     @property
     def what(self) -> str:
-        return f"the {' and '.join(EVENTS)} hooks"
+        return f"the {' and '.join(self.events)} hooks"
 
     def is_in(self, text: str) -> bool:
         """Whether every event has a hook of ours whose program still exists."""
-        return all(any(os.path.exists(hook.words[0]) for hook in self._ours(text, event)) for event in EVENTS)
+        return all(any(os.path.exists(hook.words[0]) for hook in self._ours(text, event)) for event in self.events)
 
     def add(self, text: str) -> str:
         words = [*own_command(), "hook", self.agent]
-        group = {"hooks": [{"type": "command", "command": shlex.join(words), "timeout": HOOK_TIMEOUT_SECONDS}]}
-        for event in EVENTS:
-            document = _parse(text)
+        group = {"hooks": [{"type": "command", "command": shlex.join(words), "timeout": self.timeout}]}
+        for event in self.events:
+            document = _parse(text, self.events)
             if ours := self._ours(text, event):
                 for hook in (hook for hook in ours if hook.words != words):
                     place: json_text.Path = ["hooks", event, hook.group, "hooks", hook.position, "command"]
@@ -56,9 +56,9 @@ class Hooks(NamedTuple):
         return text
 
     def remove(self, text: str) -> str:
-        for event in reversed(EVENTS):
+        for event in reversed(self.events):
             for hook in reversed(self._ours(text, event)):
-                is_alone = len(_parse(text)["hooks"][event][hook.group]["hooks"]) == 1
+                is_alone = len(_parse(text, self.events)["hooks"][event][hook.group]["hooks"]) == 1
                 group: json_text.Path = ["hooks", event, hook.group]
                 text = json_text.remove(text, group if is_alone else [*group, "hooks", hook.position])
         return text
@@ -66,7 +66,7 @@ class Hooks(NamedTuple):
     def _ours(self, text: str, event: str) -> list[_Ours]:
         return [
             _Ours(number, position, words)
-            for number, group in enumerate(_parse(text).get("hooks", {}).get(event, []))
+            for number, group in enumerate(_parse(text, self.events).get("hooks", {}).get(event, []))
             for position, hook in enumerate(group.get("hooks", []))
             if (words := self._as_written_here(str(hook.get("command"))))
         ]
@@ -82,7 +82,7 @@ class Hooks(NamedTuple):
         return words if is_ours and shlex.join(words) == command else None
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str, wanted: tuple[str, ...]) -> dict[str, Any]:
     try:
         document = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
@@ -93,7 +93,7 @@ def _parse(text: str) -> dict[str, Any]:
     events = document.get("hooks", {})
     if not isinstance(events, dict):
         raise Unparsable('its "hooks" is not an object')
-    for event in EVENTS:
+    for event in wanted:
         groups = events.get(event, [])
         if not _is_list_of_objects(groups) or not all(_is_list_of_objects(group.get("hooks", [])) for group in groups):
             raise Unparsable(f'its "hooks.{event}" is not a list of hook groups')

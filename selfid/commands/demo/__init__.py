@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     truth: str
 
 
-def run() -> list[Outcome]:
+def demo() -> list[Outcome]:
     if shutil.which("tmux") is None:
         raise SelfidError("the demo needs tmux; install it, or put it on PATH")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that it still cleans up

@@ -7,13 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import selfid
+from selfid.commands.claim import claim
+from selfid.commands.whoami import whoami
 
 THIS = [sys.executable, "-P", "-m", "selfid.commands.demo.cast"]
 
 
 def seat(name: str, folder: str) -> None:
-    selfid.claim(name)
+    claim(name)
     address = os.path.join(folder, "daemon")
     if not os.path.exists(address):
         with socket.socket(socket.AF_UNIX) as listener:
@@ -45,7 +46,7 @@ def daemon() -> None:
 
 
 def command(name: str) -> None:
-    answer = selfid.whoami(name)
+    answer = whoami(name)
     print(os.environ["TMUX_PANE"], answer.pane.id if answer.pane else answer.status, sep="\n")
 
 

@@ -1,21 +1,20 @@
 import random
-import subprocess
-import sys
 from collections import Counter
 from typing import NamedTuple
 
 import pytest
 
-from selfid.decision.facts import Facts, Listing, Nominee, Trace, Witness
+from selfid.decision.facts import Facts, Nominee, Trace
 from selfid.decision.routes import decide
 from selfid.model import PaneRef, Server
+from selfid.observed import Listing, Witness
 
 A, B, C, D = PANES = [PaneRef("tmux", "/run/example.sock", f"%{number}") for number in range(4)]
 SEAT, RIVAL = "dev:alice", "dev:bob"
 
 IN_A = Trace("pane", "ancestry", "", A)
-UNDER_HOST = Trace("host", "shared_host", "under a daemon")
-UNDER_CODEX = UNDER_HOST._replace(host_agent="codex")
+UNDER_DAEMON = Trace("daemon", "shared_host", "under a daemon")
+UNDER_CODEX = UNDER_DAEMON._replace(daemon_agent="codex")
 NOWHERE = Trace("nowhere", "background_session", "in the background")
 UNSEEN = Trace("unseen", "sandboxed", "in a sandbox")
 FROZEN = Listing(Server("tmux", "/run/frozen.sock"), complete=False, fault="timeout", complaint="no answer")
@@ -72,16 +71,16 @@ FOUND = {
 
 SHARED_HOST, DISAGREEMENT = ("unknown", "shared_host", ()), ("ambiguous", "witnesses_disagree", (A, B))
 REFUSED = {
-    "variables under a shared host": (Facts(UNDER_HOST, named=(A,)), *SHARED_HOST),
+    "variables under a shared daemon": (Facts(UNDER_DAEMON, named=(A,)), *SHARED_HOST),
     "variables in no pane": (Facts(NOWHERE, named=(A,)), "none", "background_session", ()),
     "variables in a sandbox": (Facts(UNSEEN, named=(A,)), "unknown", "sandboxed", ()),
-    "no label": (seated(UNDER_HOST, named=(A,)), *SHARED_HOST),
-    "two labels": (seated(UNDER_HOST, A, B), "ambiguous", "several_labels", (A, B)),
+    "no label": (seated(UNDER_DAEMON, named=(A,)), *SHARED_HOST),
+    "two labels": (seated(UNDER_DAEMON, A, B), "ambiguous", "several_labels", (A, B)),
     "a label, for a caller in no pane": (seated(NOWHERE, A), "none", "background_session", ()),
     "a label, for a caller in a sandbox": (seated(UNSEEN, A), "unknown", "sandboxed", ()),
-    "a label that outlived its occupant": (seated(UNDER_HOST, Nominee(A, outlived=True)), *SHARED_HOST),
-    "a label on another seat's pane": (seated(UNDER_HOST, Nominee(A, holder=RIVAL)), *SHARED_HOST),
-    "a label on a pane that is out of sight": (seated(UNDER_HOST, Nominee(A, seen=False)), *SHARED_HOST),
+    "a label that outlived its occupant": (seated(UNDER_DAEMON, Nominee(A, outlived=True)), *SHARED_HOST),
+    "a label on another seat's pane": (seated(UNDER_DAEMON, Nominee(A, holder=RIVAL)), *SHARED_HOST),
+    "a label on a pane that is out of sight": (seated(UNDER_DAEMON, Nominee(A, seen=False)), *SHARED_HOST),
     "a label on a pane with no client": (seated(UNDER_CODEX, Nominee(A)), *SHARED_HOST),
     "a label on another agent's pane": (seated(UNDER_CODEX, Nominee(A, "claude")), *SHARED_HOST),
     "a label on another session's pane": (seated(UNDER_CODEX, A, witness=shown("checked", others=[A])), *SHARED_HOST),
@@ -139,7 +138,7 @@ def random_scene(chance):
     def maybe(value, odds=0.5):
         return value if chance.random() < odds else None
 
-    trace = chance.choice([IN_A, NOWHERE, UNSEEN, *[UNDER_HOST] * 2, *[UNDER_CODEX] * 6])
+    trace = chance.choice([IN_A, NOWHERE, UNSEEN, *[UNDER_DAEMON] * 2, *[UNDER_CODEX] * 6])
     truth = A if trace is IN_A else None if trace is NOWHERE else maybe(A, 0.9)
     gap = maybe(FROZEN, 0.15)
     in_sight = [B, C, D] if gap and trace is not IN_A and maybe(True) else PANES
@@ -171,7 +170,7 @@ def random_scene(chance):
         shown("checked", *showing, others=others),
         shown("unchecked", *filter(None, listener), others=others),
     ]
-    witness = chance.choice(witnesses) if trace.to == "host" else None
+    witness = chance.choice(witnesses) if trace.to == "daemon" else None
     named = (chance.choice(PANES),)
     facts = Facts(trace, SEAT, None, False, named, labelled, nominees.get(seat_placed), witness, session_placed, gap)
     return Scene(truth, facts if maybe(True, 0.8) else facts._replace(seat=None, labelled=(), placed=None))
@@ -186,7 +185,7 @@ def is_beyond_telling(scene):
        placement or session record.
     """
     truth, facts = scene
-    if facts.trace.to != "host":
+    if facts.trace.to != "daemon":
         return False
     witness = facts.witness or shown("checked")
     marked = [*facts.labelled, *filter(None, [facts.placed])]
@@ -199,7 +198,7 @@ def is_beyond_telling(scene):
         if nominee.pane not in (truth, *witness.others)
         and (nominee.seen, nominee.outlived) == (True, False)
         and nominee.holder != RIVAL
-        and facts.trace.host_agent in (None, nominee.agent)
+        and facts.trace.daemon_agent in (None, nominee.agent)
     ]
     # Where a server is unseen, a bare label is not known to be the only one.
     impostors = [each for each in impostors if not facts.gap or each.holder or each.pane in witness.panes]
@@ -224,19 +223,17 @@ def test_the_decision_is_never_wrong_in_random_worlds():
     assert set(outcomes) == {"label", "environment", "process", "session", "none", "unknown", "ambiguous"}
 
 
-def test_the_decision_imports_nothing_that_does_io():
-    probe = (
-        "import sys, collections.abc, importlib, typing; before = set(sys.modules); import selfid.decision.routes;"
-        "print(*sorted(set(sys.modules) - before));"
-        "print(*[name for module in (selfid.decision.routes, selfid.decision.facts, selfid.model)"
-        " for name, value in vars(module).items() if isinstance(value, type(sys))])"
-    )
-    loaded, whole_modules = subprocess.check_output([sys.executable, "-c", probe], text=True).splitlines()
-    assert loaded.split() == [
-        "selfid",
-        "selfid.decision",
-        "selfid.decision.facts",
-        "selfid.decision.routes",
-        "selfid.model",
+def test_a_caller_that_names_no_seat_is_told_the_one_that_holds_its_pane():
+    holder_of = {A: RIVAL}.get
+    assert [decide(facts, holder_of).seat for facts in (Facts(IN_A), seated(IN_A), Facts(NOWHERE))] == [
+        RIVAL,
+        SEAT,
+        None,
     ]
-    assert whole_modules == ""  # such as os, which the interpreter had loaded already
+
+
+def test_in_a_marked_sandbox_whatever_cannot_be_told_is_put_down_to_the_sandbox():
+    marked = {"marked_sandboxed": True, "sandbox_cure": "install the hook"}
+    refused = decide(Facts(UNDER_DAEMON, **marked))
+    assert (refused.reason, refused.hint.endswith("; install the hook")) == ("sandboxed", True)
+    assert [decide(Facts(trace, **marked)).reason for trace in (IN_A, NOWHERE)] == ["ancestry", "background_session"]

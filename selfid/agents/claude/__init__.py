@@ -1,0 +1,71 @@
+"""Claude Code. Each session's process keeps a row in a registry, which tells its kind and its id."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from selfid.agents import is_named_claude
+from selfid.agents.base import Agent, Finder, HookEvents
+from selfid.agents.claude.registry import config_folder, registered_session, registry_row
+from selfid.model import Env
+from selfid.observed import HIDDEN, Role, Witness
+from selfid.system.processes import Process
+
+if TYPE_CHECKING:
+    from selfid.agents.edits import Setting
+
+BACKGROUND_FLAGS = {"--bg-pty-host", "--bg-spare"}
+HOLDS_NO_SESSION = {"agents", "attach", "auth", "daemon", "doctor", "install", "mcp", "plugin", "update"}
+
+
+class RegistryFinder(Finder):
+    def witness(self, session: str, daemon: Process | None) -> Witness:
+        runners = (each for each in self.around.processes_of(Claude.name) if registered_session(each) == session)
+        if panes := tuple(pane for process in runners if (pane := self.around.pane_owned_by(process))):
+            return Witness("Claude Code's registry gives the session to the client there", panes, "proof")
+        return Witness("no Claude Code client in a pane holds that session")
+
+
+class Claude(Agent):
+    name = "claude"
+    finder = RegistryFinder
+    hook_events = HookEvents(session_start="SessionStart", before_tool="PreToolUse")
+    hook_timeout = 10
+    after_install = "sessions that are already running take the hooks up when they restart"
+    paste_placeholder = "[Pasted text"
+
+    def role(self, process: Process) -> Role | None:
+        arguments = [] if process.arguments is HIDDEN else process.arguments  # the row then tells alone
+        if arguments[:2] == ["daemon", "run"] or BACKGROUND_FLAGS.intersection(arguments):
+            return "background"
+        row = registry_row(process)
+        entrypoint = str(row.get("entrypoint"))
+        if row.get("kind") == "bg" or entrypoint == "claude-desktop":
+            return "background"
+        if not row and (HOLDS_NO_SESSION.intersection(arguments[:1]) or not is_named_claude(process)):
+            return None
+        headless = entrypoint.startswith("sdk") if row else "-p" in arguments or "--print" in arguments
+        return "headless" if headless else "interactive"
+
+    def session_under(self, process: Process, env: Env) -> str | None:
+        # The row lags behind /resume, so the variable comes first; but only where this process set it.
+        if env.get("CLAUDE_PID") == str(process.pid):
+            return env.get("CLAUDE_CODE_SESSION_ID")
+        return registered_session(process)
+
+    def is_viewer(self, process: Process) -> bool:
+        return bool(registry_row(process).get("parkedJobId"))
+
+    def shows_dialog(self, screen: str) -> bool:
+        # While there is text in the input box, a dialog waits above it and loses its footer.
+        waits = any(line.strip().startswith("Send or clear your message") for line in screen.splitlines())
+        return waits or super().shows_dialog(screen)
+
+    def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
+        return {"CLAUDE_CODE_SESSION_ID": payload.get("session_id")}
+
+    def settings(self) -> "list[Setting]":
+        from selfid.agents.edits import Hooks  # it imports the TOML library
+
+        path = os.path.join(config_folder(os.environ), "settings.json")
+        return [Hooks(path, self.name, events=self.hook_events, timeout=self.hook_timeout)]

@@ -1,0 +1,46 @@
+"""Claude Code's registry, in which each session's process keeps a row."""
+
+import json
+import os
+from collections.abc import Mapping
+
+from selfid.model import Env
+from selfid.names import is_session_id
+from selfid.system.processes import Process
+
+MAX_ROW_BYTES = 65_536
+
+
+def config_folder(env: Env) -> str:
+    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
+
+
+def registry_row(process: Process) -> Mapping[str, object]:
+    """The process's own row, or an empty one. A killed session leaves its row for the pid's next holder."""
+    path = os.path.join(config_folder(process.env_hints or os.environ), "sessions", f"{process.pid}.json")
+    for _ in range(2):  # it is rewritten in place, so one read can catch it half done
+        try:
+            with open(path, "rb") as file:
+                row = json.loads(file.read(MAX_ROW_BYTES))
+        except OSError:
+            break
+        except (ValueError, RecursionError):
+            continue
+        return row if isinstance(row, dict) and _describes(row, process) else {}
+    return {}
+
+
+def registered_session(process: Process) -> str | None:
+    row = registry_row(process)
+    session = row.get("sessionId")
+    # A parked client still has the id of the session that it sent to the background. A spare's id is not in use yet.
+    return str(session) if is_session_id(session) and not (row.get("parkedJobId") or row.get("spare")) else None
+
+
+def _describes(row: Mapping[str, object], process: Process) -> bool:
+    if row.get("pid") != process.pid:
+        return False
+    ticks, written = str(row.get("procStart")), row.get("startedAt")
+    if ticks.isascii() and ticks.isdigit():  # Linux: clock ticks since boot
+        return len(ticks) < 20 and abs(int(ticks) * 100 / os.sysconf("SC_CLK_TCK") - process.id.started) < 1
+    return isinstance(written, int | float) and written >= (process.created - 1) * 1000

@@ -1,0 +1,23 @@
+"""`selfid doctor`."""
+
+from selfid.cli import tables
+from selfid.cli.declarations import OPERATORS, REPORTS, Command
+from selfid.cli.output import Output
+from selfid.commands.doctor import doctor
+from selfid.errors import NEEDS_REPAIR
+
+
+def run(output: Output) -> int:
+    diagnosis = doctor()
+    tables.show(tables.doctor(diagnosis)) if output.is_text else output.data(diagnosis)
+    return NEEDS_REPAIR if any(check.level == "problem" for check in diagnosis.checks) else 0
+
+
+COMMAND = Command(
+    "doctor",
+    run,
+    "Check the set-up, and name the cure of each problem.",
+    group=OPERATORS,
+    example="selfid doctor",
+    parameters=REPORTS,
+)

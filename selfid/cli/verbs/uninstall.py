@@ -1,0 +1,21 @@
+"""`selfid uninstall`."""
+
+from selfid.cli.declarations import DRY_RUN, REPORTS, SETUP, Command
+from selfid.cli.output import Output
+from selfid.cli.verbs.install import AGENT, show
+from selfid.commands.install import uninstall
+
+
+def run(output: Output, agent: str, dry_run: bool) -> int:
+    changed = "would remove" if dry_run else "removed"
+    return show(output, uninstall(agent, dry_run), changed=changed, unchanged="nothing to remove of")
+
+
+COMMAND = Command(
+    "uninstall",
+    run,
+    "Remove what `install` added.",
+    group=SETUP,
+    example="selfid uninstall codex",
+    parameters=(AGENT, DRY_RUN, *REPORTS),
+)

@@ -1,0 +1,75 @@
+"""Finds the panes that show agents' sessions, looking further and again where a first look finds none."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from selfid import agents
+from selfid.decision.facts import Facts, Trace
+from selfid.decision.routes import decide
+from selfid.model import PaneRef, Session
+from selfid.names import is_session_id
+from selfid.observe.liveness import liveness
+from selfid.observe.snapshot import Snapshot
+from selfid.observed import Witness
+from selfid.system.processes import Process
+
+PAUSES = (0.05, 0.15, 0.3)  # seconds before each further look
+
+
+def find_witness(snapshot: Snapshot, agent: str, session: str, daemon: Process | None) -> Witness:
+    return _find_witnesses(snapshot, agent, [session], daemon)[session]
+
+
+def _find_witnesses(
+    snapshot: Snapshot, agent: str, sessions: Collection[str], daemon: Process | None
+) -> dict[str, Witness]:
+    def look(moment: Snapshot, wanted: Iterable[str]) -> dict[str, Witness]:
+        return {session: moment.surroundings.finder(agent).witness(session, daemon) for session in wanted}
+
+    found = look(snapshot, sessions)
+    if snapshot.scope == "known" and not all(witness.panes for witness in found.values()):
+        known, snapshot = snapshot, snapshot.widened()
+        if len(snapshot.servers.listings) > len(known.servers.listings):
+            found = look(snapshot, sessions)
+    # A command under the daemon is sure to have a session somewhere. From outside, many that nobody shows are asked.
+    for pause in PAUSES if daemon else PAUSES[:1]:
+        unsettled = [session for session, witness in found.items() if witness.may_change and len(witness.panes) != 1]
+        if not unsettled:
+            break
+        time.sleep(pause)
+        snapshot = snapshot.later()
+        found |= look(snapshot, unsettled)
+    return found
+
+
+def with_witness(facts: Facts, session: str, witness: Witness, snapshot: Snapshot) -> Facts:
+    """The facts with a witness, and, unless that settles it, the pane for which the session is recorded."""
+    if witness.weight == "proof" and len(witness.panes) == 1:
+        return facts._replace(witness=witness)
+    live = (liveness(placement, snapshot).pane for placement in snapshot.store.leniently.of_session(session))
+    return facts._replace(witness=witness, session_placed=next((pane.ref for pane in live if pane), None))
+
+
+def sessions_shown(snapshot: Snapshot, recorded: Iterable[str | None]) -> dict[PaneRef, Session]:
+    """The session of each pane's client, where exactly one is proven.
+
+    The recorded ids and the terminal's own map only suggest sessions. Each must still be found in a client.
+    """
+    panes = snapshot.servers.panes
+    proven: dict[PaneRef, list[Session]] = defaultdict(list)
+    to_search = set()
+    for ref, client in snapshot.surroundings.clients_in(panes).items():
+        if session := agents.driver(client.agent).session_under(client.process, {}):
+            proven[ref].append(Session(client.agent, session, "headless" if client.headless else "foreground"))
+        else:
+            to_search.add(client.agent)
+    suggested = {each for each in (*recorded, *(pane.session for pane in panes)) if each}
+    suggested -= {each.id for found in proven.values() for each in found}
+    for agent in to_search:
+        ids = sorted(filter(is_session_id, {*snapshot.surroundings.finder(agent).hosted_sessions(), *suggested}))
+        under_daemon = Trace("daemon", "shared_host", "the session runs under a shared daemon", daemon_agent=agent)
+        for session, witness in _find_witnesses(snapshot, agent, ids, daemon=None).items():
+            if pane := decide(with_witness(Facts(under_daemon), session, witness, snapshot)).pane:
+                proven[pane].append(Session(agent, session, "daemon-hosted"))
+    return {ref: found[0] for ref, found in proven.items() if len(found) == 1}
