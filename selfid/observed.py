@@ -25,10 +25,11 @@ HIDDEN: Final = Hidden.HIDDEN
 
 
 class ProcessId(NamedTuple):
-    """A pid alone is reused; with its start time it names one process."""
+    """A pid alone is reused. Linux counts start times from boot, so they repeat too, and the boot is named."""
 
     pid: int
     started: int
+    boot: str = ""
 
 
 class Client(NamedTuple, Generic[P]):

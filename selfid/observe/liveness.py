@@ -7,7 +7,7 @@ from selfid.observe.snapshot import Snapshot
 from selfid.observe.tracing import trace
 from selfid.observed import SHELLS, Pane
 from selfid.store.placement import Placement
-from selfid.system.machine import pid_space
+from selfid.system.machine import boot, pid_space
 from selfid.system.processes import Process
 from selfid.terminals import TERMINALS
 
@@ -22,7 +22,9 @@ def liveness(placement: Placement, snapshot: Snapshot) -> Liveness:
     """A placement is dead only if its server or the process table says so. Silence makes it unreachable."""
     if placement.pane.terminal not in TERMINALS:
         return Liveness("unreachable", f"this selfid has no driver for {placement.pane.terminal}; upgrade it")
-    if placement.pid_space != pid_space():
+    if boot() and placement.root.boot != boot():
+        return Liveness("dead", "the machine has restarted")
+    if (placement.root.boot, placement.pid_space) != (boot(), pid_space()):
         return _by_the_terminal_alone(placement, snapshot)
     processes = snapshot.processes
     if processes.has_ended(placement.root):

@@ -11,7 +11,7 @@ from selfid.seats import guard
 from selfid.seats.plan import Plan
 from selfid.seats.site import Site
 from selfid.store.placement import Placement
-from selfid.system.machine import pid_space
+from selfid.system.machine import boot, machine, pid_space
 from selfid.terminals import TERMINALS
 
 # From which other panes the seat's label is taken. Another agent's pane keeps it unless "everywhere",
@@ -53,7 +53,7 @@ def write_seat(
     wanted = Placement(
         seat=seat,
         pane=site.pane.ref,
-        server=server.id if server else ProcessId(0, 0),
+        server=server.id if server else ProcessId(0, 0, boot()),
         root=site.root.id,
         occupant=occupant.id,
         pid_space=pid_space(),
@@ -64,6 +64,7 @@ def write_seat(
         writer=plan.writer,
         evidence=why,
         written_at=0.0,
+        machine=machine(),
     )
     if stays and site.client is None:  # a command that runs beside the agent does not replace it
         wanted = wanted._replace(occupant=stays.occupant, program=stays.program, agent=stays.agent)

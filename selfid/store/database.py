@@ -1,4 +1,4 @@
-"""The store's SQLite file: its format, its locks, and what each kind of failure means to the user."""
+"""The store's SQLite file: how it is opened and locked, and what each kind of failure means to the user."""
 
 import os
 import sqlite3
@@ -7,28 +7,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 from selfid.errors import DamagedStore, StoreError
+from selfid.store.formats import FORMAT, SCHEMA, migrate_format_1
 from selfid.system.files import make_state_folder, only_writer, state_path, trusted_state_path
 
 FILE = "store.db"
 APPLICATION = int.from_bytes(b"slfd")  # tells this store from another program's, whatever its format
-FORMAT = 1
 LOCK_WAIT_SECONDS = 60
-
-_COLUMNS = """
-    seat TEXT NOT NULL, terminal TEXT NOT NULL, server TEXT NOT NULL, pane TEXT NOT NULL, host TEXT NOT NULL,
-    server_pid INTEGER NOT NULL, server_started INTEGER NOT NULL,
-    root_pid INTEGER NOT NULL, root_started INTEGER NOT NULL,
-    occupant_pid INTEGER NOT NULL, occupant_started INTEGER NOT NULL,
-    pid_space TEXT NOT NULL, program TEXT NOT NULL, agent TEXT, session TEXT, claimed INTEGER NOT NULL,
-    writer TEXT NOT NULL, evidence TEXT NOT NULL, written_at REAL NOT NULL"""
-SCHEMA = (
-    f"CREATE TABLE placements ({_COLUMNS}, PRIMARY KEY (seat), UNIQUE (terminal, server, pane))",
-    f"CREATE TABLE history ({_COLUMNS}, ended_at REAL NOT NULL, ended_by TEXT NOT NULL, cause TEXT NOT NULL)",
-    "CREATE INDEX placements_by_root ON placements (root_pid)",
-    "CREATE INDEX placements_by_session ON placements (session)",
-    "CREATE INDEX history_by_seat ON history (seat)",
-    "CREATE INDEX history_by_session ON history (session)",
-)
 
 
 def open_existing(wait: float) -> sqlite3.Connection | None:
@@ -40,8 +24,9 @@ def open_existing(wait: float) -> sqlite3.Connection | None:
         raise _unusable(error.strerror) from None
     with ExitStack() as unless_kept, explained():
         connection = unless_kept.enter_context(closing(_connect(wait)))
-        if not _has_tables(connection):
-            return None
+        found = _format_of(connection)
+        if found != FORMAT:
+            return _migrated_copy(connection) if found else None
         unless_kept.pop_all()
         return connection
 
@@ -98,23 +83,44 @@ def _begin(connection: sqlite3.Connection) -> None:
     """Both a new store and an old one are written here, so that a full disk shows before a label is touched."""
     stamp = f"PRAGMA user_version = {FORMAT}"
     connection.execute("BEGIN IMMEDIATE")
-    if not _has_tables(connection):
+    found = _format_of(connection)
+    if found == 1:
+        _migrate(connection)
+    elif found is None:
         for statement in (*SCHEMA, f"PRAGMA application_id = {APPLICATION}", stamp, "COMMIT", "BEGIN IMMEDIATE"):
             connection.execute(statement)
     connection.execute(stamp)
 
 
-def _has_tables(connection: sqlite3.Connection) -> bool:
+def _migrated_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """A reader may not be able to write, as in a sandbox, so it migrates a copy in memory."""
+    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    copy.row_factory = sqlite3.Row
+    connection.backup(copy)
+    if _format_of(copy) != FORMAT:  # a writer may have migrated the file meanwhile
+        _migrate(copy)
+    return copy
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    try:
+        migrate_format_1(connection)
+    except sqlite3.IntegrityError:
+        raise damage() from None
+
+
+def _format_of(connection: sqlite3.Connection) -> int | None:
+    """None for a file that has no tables yet."""
     # None of these parses the schema, which a newer format may have put beyond this SQLite.
     pragmas = ("schema_version", "application_id", "user_version")
     filled, application, version = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
     if version > FORMAT and (application == APPLICATION or not filled):
         raise StoreError(f"{state_path(FILE)} has format {version}, from a newer selfid; upgrade this one")
-    if filled and (application, version) != (APPLICATION, FORMAT):
+    if filled and (application != APPLICATION or version < 1):
         raise damage()
     if not filled:
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # fails where the header was cut short
-    return bool(filled)
+    return int(version) if filled else None
 
 
 def damage() -> DamagedStore:

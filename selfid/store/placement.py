@@ -23,6 +23,9 @@ class Placement(NamedTuple):
     writer: str
     evidence: str
     written_at: float
+    machine: str = ""  # empty in what format 1 recorded
+    from_shell: bool = False  # the pane's shell held the seat first, so its next agent gets it too
+    launch: str | None = None
 
 
 class Past(NamedTuple):

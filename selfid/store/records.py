@@ -8,22 +8,29 @@ from typing import TypeVar
 
 from selfid.errors import DamagedStore, StoreError
 from selfid.model import PaneRef, Server
-from selfid.store import database, rows
+from selfid.store import database, formats, rows
 from selfid.store.placement import Ending, Past, Placement
+from selfid.system import machine
 
 T = TypeVar("T")
 
 HISTORY_ROWS = 10_000
 BRIEF_WAIT_SECONDS = 2
+# Machines can share a home. One that was renamed since it booted still knows its rows by the boot.
+OF_THIS_MACHINE = "(machine IN ('', ?) OR (boot != '' AND boot = ? AND pid_space = ?))"
 
 
 class Store:
-    """Opens on first use, and reads a missing file as an empty one. Only `Store.writing` changes it."""
+    """Opens on first use, and reads a missing file as an empty one. Only `Store.writing` changes it.
+
+    It shows this machine's records alone.
+    """
 
     def __init__(self, lenient: bool = False) -> None:
         self._lenient = lenient
         self._connection: sqlite3.Connection | None = None
         self._twin: Store | None = None
+        self._here = machine.machine(), machine.boot(), machine.pid_space()
 
     def __del__(self) -> None:
         if self._connection:
@@ -65,10 +72,17 @@ class Store:
         self._query(statement, *values, read=tuple)
 
     def _placements(self, condition: str, *values: object) -> list[Placement]:
-        return self._query(f"SELECT * FROM placements WHERE {condition}", *values, read=rows.placement)
+        return self._query(
+            f"SELECT * FROM placements WHERE {OF_THIS_MACHINE} AND {condition}",
+            *self._here,
+            *values,
+            read=rows.placement,
+        )
 
     def _pasts(self, condition: str, *values: object) -> list[Past]:
-        return self._query(f"SELECT * FROM history WHERE {condition}", *values, read=rows.past)
+        return self._query(
+            f"SELECT * FROM history WHERE {OF_THIS_MACHINE} AND {condition}", *self._here, *values, read=rows.past
+        )
 
     def all(self) -> list[Placement]:
         return self._placements("1 ORDER BY seat")
@@ -82,10 +96,12 @@ class Store:
     def at(self, pane: PaneRef, root_pid: int | None) -> list[Placement]:
         """Those that name this pane, by its id or, since ids can change, by its root process."""
         same_id = "terminal = ? AND server = ? AND pane = ?"
-        return self._placements(f"({same_id}) OR root_pid = ?", pane.terminal, pane.server, pane.id, root_pid)
+        return self._placements(f"(({same_id}) OR root_pid = ?)", pane.terminal, pane.server, pane.id, root_pid)
 
     def servers(self) -> list[Server]:
-        return self._query("SELECT DISTINCT terminal, server FROM placements", read=rows.server)
+        return self._query(
+            f"SELECT DISTINCT terminal, server FROM placements WHERE {OF_THIS_MACHINE}", *self._here, read=rows.server
+        )
 
     def history(self, seat: str) -> list[Past]:
         return self._pasts("seat = ? ORDER BY rowid", seat)
@@ -97,7 +113,7 @@ class Store:
         """Read everything, so that damage which any later call would meet shows now."""
         findings = self._query("PRAGMA integrity_check(1)", read=tuple)
         schema = self._query("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid", read=tuple)
-        if findings and (findings != [("ok",)] or schema != [(statement,) for statement in database.SCHEMA]):
+        if findings and (findings != [("ok",)] or schema != [(statement,) for statement in formats.SCHEMA]):
             raise database.damage()
         self.all()
         self._pasts("1")
@@ -108,8 +124,9 @@ class Store:
 
     def retire(self, seat: str, by: str, cause: Ending) -> None:
         ending = time.time(), by, cause
-        self._change("INSERT INTO history SELECT *, ?, ?, ? FROM placements WHERE seat = ?", *ending, seat)
-        self._change("DELETE FROM placements WHERE seat = ?", seat)
+        own = f"FROM placements WHERE {OF_THIS_MACHINE} AND seat = ?"
+        self._change(f"INSERT INTO history SELECT *, ?, ?, ? {own}", *ending, *self._here, seat)
+        self._change(f"DELETE {own}", *self._here, seat)
         self._change("DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", HISTORY_ROWS)
 
 

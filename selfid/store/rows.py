@@ -27,6 +27,9 @@ def placement(row: Row) -> Placement:
         writer=_cell(row, "writer", str),
         evidence=_cell(row, "evidence", str),
         written_at=_cell(row, "written_at", float),
+        machine=_cell(row, "machine", str),
+        from_shell=bool(_cell(row, "from_shell", int)),
+        launch=_optional_text(row, "launch"),
     )
 
 
@@ -45,6 +48,7 @@ def server(row: Row) -> Server:
 
 def columns_of(placement: Placement) -> dict[str, object]:
     columns = placement._asdict()
+    columns["boot"] = placement.root.boot
     for role in ("server", "root", "occupant"):
         process = columns.pop(role)
         columns |= {f"{role}_pid": process.pid, f"{role}_started": process.started}
@@ -59,7 +63,7 @@ def bindable(value: object) -> object:
 
 
 def _process(row: Row, role: str) -> ProcessId:
-    return ProcessId(_cell(row, f"{role}_pid", int), _cell(row, f"{role}_started", int))
+    return ProcessId(_cell(row, f"{role}_pid", int), _cell(row, f"{role}_started", int), _cell(row, "boot", str))
 
 
 def _optional_text(row: Row, column: str) -> str | None:

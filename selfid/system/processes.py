@@ -10,6 +10,7 @@ import psutil
 from selfid.model import Env
 from selfid.observed import HIDDEN, SHELLS, Hidden, ProcessId
 from selfid.system import sockets, ttys
+from selfid.system.machine import boot
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Process:
         if status == psutil.STATUS_ZOMBIE:
             raise psutil.ZombieProcess(pid)
         self.stopped = status == psutil.STATUS_STOPPED
-        self.id = ProcessId(pid, round((self.created - epoch) * 100))
+        self.id = ProcessId(pid, round((self.created - epoch) * 100), boot())
         leader = _told(lambda: os.getsid(pid))
         self.leader = 0 if leader is HIDDEN else leader  # of its Unix session
 
@@ -173,6 +174,8 @@ class ProcessTable:
 
     def has_ended(self, identity: ProcessId) -> bool:
         """Whether it is proven to have ended. A process that is only hidden is not."""
+        if identity.boot != boot():
+            return True
         process = self.get(identity.pid)
         return process.id != identity if process else identity.pid not in self._hidden
 

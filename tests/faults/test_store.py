@@ -12,6 +12,7 @@ from selfid.model import PaneRef, Server
 from selfid.observed import ProcessId
 from selfid.store import database
 from selfid.store import records as store
+from selfid.store.formats import FORMAT
 from selfid.store.placement import Placement
 from selfid.store.records import Store
 from tests.faults.state import assert_fails_in_one_line, seating, sql, state_folder, store_file
@@ -101,7 +102,11 @@ def test_a_damaged_store_is_never_overwritten_and_repair_rebuilds_it(tmux, home,
     assert seating(tmux) == before
 
 
-def test_whatever_bytes_flip_the_store_either_works_or_is_found_damaged(filled):
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_whatever_bytes_flip_the_store_either_works_or_is_found_damaged(filled, is_migrated):
+    if is_migrated:
+        with Store.writing():
+            pass
     sound, chance, verdicts = filled.read_bytes(), random.Random(2), set()
     in_use = [offset for offset, byte in enumerate(sound) if byte and offset >= 100]  # past the file's header
     for _ in range(400):
@@ -138,7 +143,7 @@ def test_a_store_that_another_repair_has_just_rebuilt_is_not_set_aside(filled):
 
 def test_a_newer_format_is_refused_untouched(tmux, home):
     assert tmux.ask("%1", "selfid claim dev:alice").code == 0
-    sql(store_file(home), f"PRAGMA user_version = {database.FORMAT + 1}")
+    sql(store_file(home), f"PRAGMA user_version = {FORMAT + 1}")
     newer = store_file(home).read_bytes()
     for words in ("claim dev:bob", "release dev:alice", "repair", "status", "spawn dev:bob -- cat"):
         assert_fails_in_one_line(tmux.ask("%0", f"selfid {words}"), "from a newer selfid; upgrade")
@@ -152,6 +157,25 @@ def test_a_store_of_format_1_opens_whole(filled):
     assert Store().all() == [ALICE, TARO]
     earlier = ALICE._replace(pane=ALICE.pane._replace(id="%0"))
     assert Store().history(ALICE.seat) == [(earlier, 1_700_000_000.0, "repair", "gone")]
+    assert filled.read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_the_first_write_migrates_a_store_of_format_1_whole(filled):
+    before = {table: sql(filled, f"SELECT * FROM {table} ORDER BY rowid") for table in ("placements", "history")}
+    read_before = Store().all(), Store().history(ALICE.seat)
+    with Store.writing():
+        pass
+    Store().verify()
+    assert sql(filled, "PRAGMA user_version") == [(FORMAT,)]
+    assert (Store().all(), Store().history(ALICE.seat)) == read_before
+    for table, rows in before.items():
+        columns = ", ".join(name for _, name, *_ in sql(FORMAT_1, f"PRAGMA table_info({table})"))
+        assert sql(filled, f"SELECT {columns} FROM {table} ORDER BY rowid") == rows
+
+
+def test_a_write_that_fails_leaves_a_store_of_format_1_as_it_was(filled):
+    with pytest.raises(KeyError), Store.writing():
+        raise KeyError
     assert filled.read_bytes() == FORMAT_1.read_bytes()
 
 
