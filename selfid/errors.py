@@ -42,6 +42,10 @@ class Unsupported(SelfidError):
     reason: Reason = "unsupported"
 
 
+class NotResumable(SelfidError):
+    """Says why one seat cannot be brought back. `resume` goes on with the others."""
+
+
 class TerminalError(SelfidError):
     """A terminal's server gave no usable answer. Only the reason `server_gone` proves that it has ended."""
 

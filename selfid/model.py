@@ -9,6 +9,7 @@ Env = Mapping[str, str]
 AnswerStatus = Literal["found", "none", "unknown", "ambiguous"]
 Route = Literal["label", "environment", "process", "session", "placement"]
 SessionKind = Literal["foreground", "headless", "nested", "subagent", "background", "hidden", "daemon-hosted"]
+State = Literal["idle", "busy", "waiting", "suspended"]  # of an agent; it waits for a person
 Health = Literal["ok", "unreachable", "authentication needed", "host key unknown", "selfid missing", "update needed"]
 
 LOCAL = "local"

@@ -1,9 +1,11 @@
 """What an agent's driver offers, and what it may ask in return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from selfid.model import Env, PaneRef
+from selfid.agents.options import Given, Option
+from selfid.errors import NotResumable
+from selfid.model import Env, PaneRef, State
 from selfid.observed import Client, Pane, Role, Witness
 from selfid.system.processes import Process, ProcessTable
 
@@ -37,6 +39,20 @@ class Finder:
         """The sessions that live in a daemon, each with that daemon."""
         return {}
 
+    def clients_of(self, session: str) -> list[Process]:
+        """The clients that may show a session which lives in a daemon, whether or not they are in a pane."""
+        return []
+
+    def state(self, client: Process, title: str | None, session: str | None) -> State | None:
+        """What a running client is doing, from what can be read without touching it; None where nothing tells."""
+        return None
+
+
+class Resumption(NamedTuple):
+    arguments: list[str]  # after the program
+    folder: str | None = None  # that the saved conversation belongs to, where it tells
+    is_new: bool = False  # the session never had a prompt, so there is no conversation to open
+
 
 class HookEvents(NamedTuple):
     """An agent's names for the two moments at which selfid's hook runs.
@@ -57,6 +73,10 @@ class Agent:
     after_install: ClassVar[str]  # what the user must do before the hooks run
     paste_placeholder: ClassVar[str]  # what its screen shows in place of a long paste
     ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
+    options: ClassVar[Mapping[str, Option]] = {}  # of its command line
+    profile_variables: ClassVar[tuple[str, ...]] = ()  # they choose its settings and account, and are stored
+    secret_variables: ClassVar[tuple[str, ...]] = ()  # its keys, and where it sends them; only their names are stored
+    session_variables: ClassVar[tuple[str, ...]] = ()  # patterns, such as "X_*", of what it sets for its commands
 
     def role(self, process: Process) -> Role | None:
         """What one of the agent's processes is; None for a helper, which holds no session."""
@@ -82,6 +102,13 @@ class Agent:
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         """The variables that a hook lacks, and that the command it announces will have."""
         return {}
+
+    def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
+        """How to open a session again with the options that were kept, and with no wider permissions than it had.
+
+        `env` has the session's profile. Raises NotResumable.
+        """
+        raise NotResumable(f"selfid does not know how {self.name} resumes a session")
 
     def settings(self) -> "list[Setting]":
         """What `selfid install` puts into the agent's files."""

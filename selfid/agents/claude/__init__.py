@@ -1,13 +1,15 @@
 """Claude Code. Each session's process keeps a row in a registry, which tells its kind and its id."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from selfid.agents import is_named_claude
-from selfid.agents.base import Agent, Finder, HookEvents
+from selfid.agents.base import Agent, Finder, HookEvents, Resumption
 from selfid.agents.claude.registry import config_folder, registered_session, registry_row
-from selfid.model import Env
+from selfid.agents.claude.resuming import OPTIONS, resumption
+from selfid.agents.options import Given
+from selfid.model import Env, State
 from selfid.observed import HIDDEN, Role, Witness
 from selfid.system.processes import Process
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 BACKGROUND_FLAGS = {"--bg-pty-host", "--bg-spare"}
 HOLDS_NO_SESSION = {"agents", "attach", "auth", "daemon", "doctor", "install", "mcp", "plugin", "update"}
+STATES: Mapping[str, State] = {"idle": "idle", "busy": "busy", "waiting": "waiting"}
 
 
 class RegistryFinder(Finder):
@@ -25,6 +28,9 @@ class RegistryFinder(Finder):
             return Witness("Claude Code's registry gives the session to the client there", panes, "proof")
         return Witness("no Claude Code client in a pane holds that session")
 
+    def state(self, client: Process, title: str | None, session: str | None) -> State | None:
+        return STATES.get(str(registry_row(client).get("status")))
+
 
 class Claude(Agent):
     name = "claude"
@@ -33,6 +39,17 @@ class Claude(Agent):
     hook_timeout = 10
     after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted text"
+    options = OPTIONS
+    profile_variables = (
+        *("CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),
+        *("CLAUDE_CODE_USE_VERTEX", "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION", "CLAUDE_CODE_USE_FOUNDRY"),
+    )
+    secret_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN")
+    session_variables = (
+        *("CLAUDECODE", "AI_AGENT", "CLAUDE_PID", "CLAUDE_JOB_DIR", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE"),
+        *("CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_LAUNCHED_BY_*"),
+        *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_AGENT", "CLAUDE_EFFORT", "CLAUDE_BG_*"),
+    )
 
     def role(self, process: Process) -> Role | None:
         arguments = [] if process.arguments is HIDDEN else process.arguments  # the row then tells alone
@@ -63,6 +80,9 @@ class Claude(Agent):
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CLAUDE_CODE_SESSION_ID": payload.get("session_id")}
+
+    def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
+        return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":
         from selfid.agents.edits import Hooks  # it imports the TOML library

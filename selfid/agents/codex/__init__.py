@@ -1,12 +1,14 @@
 """Codex. Its commands run under a shared daemon, so a session is tied to a pane through its client."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents
+from selfid.agents.base import Agent, HookEvents, Resumption
 from selfid.agents.codex.finder import NAME, ThreadFinder
 from selfid.agents.codex.launch import home_folder, role_of
+from selfid.agents.codex.resuming import OPTIONS, resumption
+from selfid.agents.options import Given
 from selfid.model import Env
 from selfid.observed import HIDDEN, Role
 from selfid.system.processes import Process
@@ -25,6 +27,10 @@ class Codex(Agent):
     hook_timeout = 10
     after_install = "restart Codex and accept its hook review, which selfid leaves to you"
     paste_placeholder = "[Pasted Content"
+    options = OPTIONS
+    profile_variables = ("CODEX_HOME", "CODEX_SQLITE_HOME")
+    secret_variables = ("CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+    session_variables = (*ID_VARIABLES, "CODEX_TOOL_CALL_ID", "CODEX_VERSION", "CODEX_CI", "CODEX_SANDBOX*")
 
     def role(self, process: Process) -> Role | None:
         return role_of(process)
@@ -40,6 +46,9 @@ class Codex(Agent):
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CODEX_SESSION_ID": payload.get("session_id"), "CODEX_TOOL_CALL_ID": payload.get("tool_use_id")}
+
+    def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
+        return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":
         from selfid.agents.edits import Hooks, ListItem  # they import the TOML library

@@ -105,7 +105,8 @@ def parse_thread(thread_id: str, read: object, status: object) -> Thread | None:
     name, port = thread.get("name"), str(_dig(status, "data", 0, "httpOrigin")).rpartition(":")[2]
     named = name if isinstance(name, str) and name.strip() else None
     number = int(port) if port.isdecimal() and len(port) < 6 else None
-    return Thread(thread_id, name=named, active=state == "active", port=number)
+    waits = bool(_dig(thread, "status", "activeFlags"))
+    return Thread(thread_id, name=named, active=state == "active", port=number, waits=waits)
 
 
 def _dig(value: Any, *path: str | int) -> object:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from selfid.agents import AGENTS
 from selfid.agents.base import Finder, Surroundings
-from selfid.agents.codex.launch import Address, address_of, may_be_client, role_of
+from selfid.agents.codex.launch import Address, address_of, has_activity_in_title, may_be_client, role_of
 from selfid.agents.codex.sightings import NoAnswer, Thread, View, sight
-from selfid.agents.codex.titles import shows_name, thread_id_in
-from selfid.model import PaneRef
+from selfid.agents.codex.titles import is_busy, is_waiting, shows_name, thread_id_in
+from selfid.model import PaneRef, State
 from selfid.observed import HIDDEN, Pane, Witness
 from selfid.system.processes import Process
 
@@ -40,6 +40,25 @@ class ThreadFinder(Finder):
             with suppress(NoAnswer):
                 threads.update((thread.id, daemon) for thread in connection.threads())
         return threads
+
+    def clients_of(self, session: str) -> list[Process]:
+        port = thread.port if (thread := self._loaded(session)) else None
+        clients = (process for process in self.around.processes_of(NAME) if role_of(process) == "interactive")
+        return [client for client in clients if port and port in self._ports_of(client)]
+
+    def state(self, client: Process, title: str | None, session: str | None) -> State | None:
+        if title and is_busy(title):
+            return "waiting" if is_waiting(title) else "busy"
+        if session and (thread := self._loaded(session)):
+            return "waiting" if thread.waits else "busy" if thread.active else "idle"
+        return "idle" if session and title and has_activity_in_title(client) else None
+
+    def _loaded(self, session: str) -> Thread | None:
+        for connection in self._connections_to(self._daemons()):
+            with suppress(NoAnswer):
+                if thread := connection.thread(session):
+                    return thread
+        return None
 
     def _daemons(self) -> list[Process]:
         return [process for process in self.around.processes_of(NAME) if role_of(process) == "daemon"]

@@ -34,6 +34,21 @@ def home_folder(env: Env) -> str:
     return env.get("CODEX_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".codex")
 
 
+def has_activity_in_title(client: Process) -> bool:
+    """Whether the client's title would show that it is busy, as it does by default."""
+    import tomllib
+
+    if client.arguments is HIDDEN or any("terminal_title" in word for word in client.arguments):
+        return False
+    try:
+        with open(os.path.join(home_folder(client.env_hints), "config.toml"), "rb") as file:
+            return not {"activity", "spinner"}.isdisjoint(tomllib.load(file)["tui"]["terminal_title"])
+    except (FileNotFoundError, KeyError):
+        return True
+    except (OSError, ValueError, TypeError):
+        return False
+
+
 def address_of(daemon: Process) -> Address | None:
     return _address(_option(daemon, "--listen") or "", daemon)
 

@@ -21,6 +21,7 @@ class Thread(NamedTuple):
     name: str | None
     active: bool
     port: int | None  # on which the client that loaded it listens
+    waits: bool = False  # for an approval or an answer
 
 
 class View(NamedTuple):

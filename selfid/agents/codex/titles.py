@@ -38,4 +38,8 @@ def shows_name(title: str, name: str) -> bool:
 
 
 def is_busy(title: str) -> bool:
-    return title != title.translate(_SPINNER) or "] Action Required" in title
+    return title != title.translate(_SPINNER) or is_waiting(title)
+
+
+def is_waiting(title: str) -> bool:
+    return "] Action Required" in title
