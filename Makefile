@@ -34,7 +34,7 @@ test-herdr: test-programs
 	$(ISOLATED) $(BIN)/pytest -n 2 -m herdr
 
 test-terminals: test-programs
-	@scripts/install-programs kitty Xvfb
+	@scripts/install-programs kitty Xvfb xterm xdotool
 	@scripts/install-from-conda zellij 0.43.1 && mkdir -p .tools/bin && ln -sf ../zellij-0.43.1/bin/zellij .tools/bin/
 	$(ISOLATED) $(BIN)/pytest -n 2 -m desktop
 
@@ -59,7 +59,7 @@ bench: test-programs
 	$(ISOLATED) $(BIN)/python -m bench $(ONLY)
 
 test-programs: .venv/dev-tools
-	@scripts/install-programs tmux ps script git zsh fish vim sshd ssh ss
+	@scripts/install-programs tmux screen ps script git zsh fish vim sshd ssh ss
 
 # Checked on every run, since its Python can be too old, or gone after an upgrade.
 .venv/pyvenv.cfg: always

@@ -11,8 +11,9 @@ P = TypeVar("P")
 SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh"})
 
 # A client holds a conversation, with a screen or headless. A daemon runs commands for clients elsewhere.
-# A background process runs sessions that no pane owns.
-Role = Literal["interactive", "headless", "daemon", "background"]
+# A background process runs sessions that no pane owns. A serving client is also a daemon for others.
+# A helper runs commands for the one client that started it.
+Role = Literal["interactive", "headless", "daemon", "background", "serving", "helper"]
 
 
 class Hidden(Enum):

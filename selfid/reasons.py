@@ -6,7 +6,6 @@ Found = Literal["ancestry", "session_shown", "label_only", "placement_live", "un
 
 NoPane = Literal[
     "no_terminal",
-    "other_terminal",
     "not_in_a_pane",
     "hidden_pty",
     "background_session",

@@ -17,7 +17,7 @@ MAX_BYTES = 1_000_000
 MAX_DEADLINE = 600
 HOST_COMMAND = "selfid"
 HOST_DEADLINE = 10.0
-KEYS = ("servers", "shared_hosts", "sender", "report", "deadline", "hosts", "host_command", "host_deadline")
+KEYS = ("servers", "shared_hosts", "agents", "sender", "report", "deadline", "hosts", "host_command", "host_deadline")
 
 
 class _Invalid(Exception):
@@ -79,6 +79,7 @@ def _config(document: object) -> Config:
     return Config(
         servers=tuple(map(_server, _list(given, "servers"))),
         daemons=tuple(_words(entry, "an entry of shared_hosts") for entry in _list(given, "shared_hosts")),
+        agents=tuple(_words(entry, "an entry of agents") for entry in _list(given, "agents")),
         sender=_words(given["sender"], "sender") if "sender" in given else (),
         report=report,
         deadline=_seconds(given.get("deadline", default.deadline), "deadline"),

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from selfid.model import Server
 
+Command = tuple[str, ...]  # a program, then arguments that it must have
+
 
 class Host(NamedTuple):
     name: str
@@ -16,9 +18,8 @@ class Host(NamedTuple):
 
 class Config(NamedTuple):
     servers: tuple[Server, ...] = ()
-    daemons: tuple[
-        tuple[str, ...], ...
-    ] = ()  # the key `shared_hosts`: each a program, then arguments that it must have
+    daemons: tuple[Command, ...] = ()  # the key `shared_hosts`
+    agents: tuple[Command, ...] = ()  # those that have no driver
     sender: tuple[str, ...] = ()
     report: bool = True
     deadline: float = 2.0

@@ -10,10 +10,6 @@ ADOPTERS = {"systemd", "launchd", "init", "tini"}  # they take in orphans, and l
 REMOTE_LOGINS = {"sshd", "sshd-session", "mosh-server", "dropbear"}
 NEVER_DAEMONS = SHELLS | {"login", "sudo", "su", "doas"}
 EDITORS = {"vi", "vim", "vim.basic", "vim.gtk3", "vim.nox", "nvim", "emacs", "emacs-nox"}
-OTHER_TERMINALS = {
-    *("Terminal", "iTerm2", "iTermServer", "ghostty", "cmux", "alacritty", "foot", "konsole", "xterm"),
-    *("gnome-terminal-server", "code", "Code", "SCREEN", "screen"),
-}
 
 IN_A_SANDBOX = "this command runs in a sandbox that hides its ancestors"
 
@@ -56,16 +52,21 @@ class _Walk(Generic[P]):
         if ancestor.name in REMOTE_LOGINS:
             return self._end("nowhere", "remote_login", f"this came in through {ancestor.name}, not from a pane here")
         child_is_detached = ancestor.leader != child.leader
-        if self.tree.agent_role(ancestor):
-            return self._judge_agent(ancestor, hides_client=bool(self.clients and child_is_detached and child.tty))
         inner_tty = child.tty if child_is_detached else None
+        # An agent may run a command on a PTY, but no pane shows a second agent's screen there.
+        hides_client = bool(inner_tty) and any(not client.headless for client in self.clients)
+        if self.tree.agent_role(ancestor):
+            return self._judge_agent(ancestor, hides_client=hides_client)
         if inner_tty and (terminal := self.tree.terminal_that_started(child, ancestor)):
             return self._end("terminal", "ancestry", "", terminal)
         if self.tree.is_configured_daemon(ancestor):
             return self._on_hidden_pty(ancestor) if inner_tty and self.clients else self._under_daemon(ancestor)
         if ancestor.name in EDITORS:
             return self._judge_editor(ancestor, holds_pty=inner_tty is not None)
-        if inner_tty and (result := self._judge_pty(ancestor, inner_tty)):
+        if self.tree.is_configured_agent(ancestor):
+            if hides_client or self.relayed:
+                return self._on_hidden_pty(ancestor)
+        elif inner_tty and (result := self._judge_pty(ancestor, inner_tty)):
             return result
         return self._under_daemon(ancestor) if self._serves_others(ancestor) else None
 
@@ -76,11 +77,12 @@ class _Walk(Generic[P]):
         agent, role = found
         if role == "background":
             return self._end("nowhere", "background_session", f"a background {agent} session has no pane", agent)
-        # An agent may run a command on a PTY. But no pane shows a second agent, or a relay, that runs there.
-        if hides_client or (self.relayed and role == "interactive"):
+        if hides_client or (self.relayed and role == "interactive"):  # nor a relay that an agent runs
             return self._on_hidden_pty(process)
-        if role == "daemon":
+        if role == "daemon" or (role == "serving" and process is not self.chain[0]):
             return self._under_daemon(process, agent)
+        if role == "helper":
+            return None
         if self.clients and _launches(process, agent, self.clients[-1]):
             self.clients[-1] = self.clients[-1]._replace(process=process)
         else:
@@ -98,6 +100,8 @@ class _Walk(Generic[P]):
         return self._under_daemon(editor) if self._serves_others(editor) else None
 
     def _judge_pty(self, holder: P, inner_tty: str) -> Ancestry[P] | None:
+        if self.tree.is_plain_terminal(holder, self.chain[-2]):
+            return self._end("terminal", "ancestry", "", "plain")
         relays = holder.relays(inner_tty)
         shown = holder.in_foreground if relays is True else relays
         if shown is HIDDEN:
@@ -107,10 +111,10 @@ class _Walk(Generic[P]):
             self.relayed = True
             return None
         # A daemon may give each command a PTY. A PTY with a shell's prompt or an agent on it is a terminal's.
-        runs_a_command = not self.clients and not _is_a_prompt(self.chain[-2]) and holder.program not in OTHER_TERMINALS
+        runs_a_command = not self.clients and not _is_a_prompt(self.chain[-2])
         if runs_a_command and self._serves_others(holder):
             return self._under_daemon(holder)
-        return self._on_hidden_pty(holder)
+        return self._on_hidden_pty(holder, may_be_agent=runs_a_command)
 
     def _judge_top(self, last: P, parent: P | None) -> Ancestry[P] | None:
         if self.tree.is_sandbox(parent or last):
@@ -125,7 +129,7 @@ class _Walk(Generic[P]):
         # But if a daemon runs on the same tty, the orphan may be one of the daemon's commands.
         for member in self.tree.led_by(leader.pid):
             role = self.tree.agent_role(member)
-            serves = role[1] == "daemon" if role else self._serves_others(member)
+            serves = role[1] in ("daemon", "serving") if role else self._serves_others(member)
             if member not in self.chain and (serves or self.tree.is_configured_daemon(member)):
                 self.chain.append(member)
                 return self._under_daemon(member, role[0] if role else None)
@@ -151,10 +155,11 @@ class _Walk(Generic[P]):
             process = self.tree.parent_of(process)
         return False
 
-    def _on_hidden_pty(self, holder: P) -> Ancestry[P]:
-        if holder.program in OTHER_TERMINALS or self.chain[-2].name == "login":
-            return self._end("nowhere", "other_terminal", f"this runs in {holder.name}, which has no driver")
-        return self._end("nowhere", "hidden_pty", f"this runs on a PTY of {holder.name} that no pane shows")
+    def _on_hidden_pty(self, holder: P, *, may_be_agent: bool = False) -> Ancestry[P]:
+        detail = f"this runs on a PTY of {holder.program} that no pane shows"
+        if may_be_agent:
+            detail += f"; if that is a coding agent, add the line `agents: [{holder.program!r}]` to selfid's config"
+        return self._end("nowhere", "hidden_pty", detail)
 
     def _under_daemon(self, daemon: P, agent: str | None = None) -> Ancestry[P]:
         detail = f"this runs under a shared daemon ({daemon.program}, pid {daemon.pid}) and has its variables"

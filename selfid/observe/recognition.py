@@ -4,20 +4,21 @@ import os
 from collections.abc import Sequence
 
 from selfid import agents
+from selfid.config import Config
 from selfid.decision.ancestry import Ancestry
 from selfid.decision.walk import walk
 from selfid.log import debug
 from selfid.observed import HIDDEN, Role
 from selfid.system.processes import Process, ProcessTable
-from selfid.terminals import TERMINALS
+from selfid.terminals import TERMINALS, is_plain_terminal
 
 
 class KnownProcesses(ProcessTable):
     """The process table, as the `ProcessTree` that the walk asks."""
 
-    def __init__(self, configured_daemons: Sequence[Sequence[str]] = ()) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self._configured_daemons = configured_daemons
+        self._config = config
         self._agent_processes: dict[str, list[Process]] = {}
 
     def ancestry(self, process: Process) -> Ancestry[Process]:
@@ -51,12 +52,22 @@ class KnownProcesses(ProcessTable):
                 return name
         return None
 
+    def is_plain_terminal(self, parent: Process, root: Process) -> bool:
+        return is_plain_terminal(parent, root)
+
     def is_configured_daemon(self, process: Process) -> bool:
-        return any(
-            os.path.basename(program) in (process.program, process.name)
-            and (process.arguments is HIDDEN or set(words) <= set(process.arguments))
-            for program, *words in self._configured_daemons
-        )
+        return _is_among(process, self._config.daemons)
+
+    def is_configured_agent(self, process: Process) -> bool:
+        return _is_among(process, self._config.agents)
 
     def is_sandbox(self, process: Process) -> bool:
         return any({process.program, process.name} & set(sandbox.programs) for sandbox in agents.SANDBOXES.values())
+
+
+def _is_among(process: Process, commands: Sequence[Sequence[str]]) -> bool:
+    return any(
+        os.path.basename(program) in (process.program, process.name)
+        and (process.arguments is HIDDEN or set(words) <= set(process.arguments))
+        for program, *words in commands
+    )

@@ -11,6 +11,7 @@ from selfid.model import Server
 from selfid.observe.panes import Panes
 from selfid.observe.recognition import KnownProcesses
 from selfid.observed import Listing, Pane
+from selfid.system.processes import Process
 
 # "known" is the servers that variables, the store, the config or a socket folder name.
 # "running" adds those that only the process table shows, which takes a scan of it.
@@ -52,11 +53,15 @@ class Servers:
         seen = set(without)
         for root in self._processes.leaders():
             server = self._processes.parent_of(root)
-            if server and server.pid not in seen and (name := self._processes.terminal_served_by(server)):
+            if server and server.pid not in seen and (name := self._terminal_of(server, root)):
                 seen.add(server.pid)
                 is_ours = server.is_mine and server.env_hints.get("HOME") == os.environ.get("HOME")
                 if is_ours and (address := next(terminals.driver(name).addresses_of(server, root), None)):
                     yield Server(name, address)
+
+    def _terminal_of(self, server: Process, root: Process) -> str | None:
+        name = self._processes.terminal_served_by(server)
+        return "plain" if name is None and terminals.is_plain_terminal(server, root) else name
 
 
 def _on_disk() -> Iterator[Server]:

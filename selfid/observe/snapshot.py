@@ -29,12 +29,12 @@ class Snapshot:
 
     @classmethod
     def take(cls, config: Config, scope: Scope = "known") -> "Snapshot":
-        processes = KnownProcesses(config.daemons)
+        processes = KnownProcesses(config)
         return cls(config, scope, processes, Panes(processes, config))
 
     def later(self, store: "Store | None" = None) -> "Snapshot":
         """A new moment, with the same scope. `store` is an open transaction to read the records from."""
-        processes = KnownProcesses(self.config.daemons)
+        processes = KnownProcesses(self.config)
         return Snapshot(self.config, self.scope, processes, Panes(processes, self.config, self.panes), store)
 
     def widened(self) -> "Snapshot":

@@ -6,9 +6,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from selfid.model import Env, PaneRef
+from selfid.observed import HIDDEN
 from selfid.system.files import application_data, xdg_folder
 
 if TYPE_CHECKING:
+    from selfid.system.processes import Process
     from selfid.terminals.base import Terminal
 
 
@@ -16,14 +18,14 @@ Places = list[tuple[str, str]]  # each a folder and a glob
 
 
 class TerminalRow(NamedTuple):
-    programs: tuple[str, ...]  # its server's process is one of these
-    pane_variable: str
-    other_variables: tuple[str, ...]  # the rest of what ties a process to a pane
+    programs: tuple[str, ...] = ()  # its server's process is one of these
+    pane_variable: str = ""
+    other_variables: tuple[str, ...] = ()  # the rest of what ties a process to a pane
     places: Callable[[], Places] = list  # of what a running server leaves on disk
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return (self.pane_variable, *self.other_variables)
+        return (self.pane_variable, *self.other_variables) if self.pane_variable else ()
 
 
 def _folder(variable: str, default: str) -> str:
@@ -85,7 +87,28 @@ TERMINALS = {
         other_variables=("WEZTERM_UNIX_SOCKET",),
         places=_wezterm_places,
     ),
+    "plain": TerminalRow(),  # any other terminal: see `is_plain_terminal`
 }
+
+PLAIN_PROGRAMS = {
+    *("Terminal", "iTerm2", "ghostty", "cmux", "alacritty", "foot", "konsole", "xterm", "gnome-terminal-server"),
+    *("code", "Code", "SCREEN", "screen"),
+}
+# A terminal tells its programs that they run in it. A program that only hides a PTY passes these on as it got them.
+PLAIN_VARIABLES = ("TERM_PROGRAM", "TERM_SESSION_ID", "WINDOWID", "VTE_VERSION", "KONSOLE_DBUS_SESSION", "STY")
+
+
+def is_plain_terminal(parent: "Process", root: "Process") -> bool:
+    """Whether the parent of a Unix session's leader, if it has no driver, shows that session's tty to a person."""
+    if not root.tty:
+        return False
+    if parent.program in PLAIN_PROGRAMS or parent.program.startswith("iTermServer") or root.name == "login":
+        return True
+    # What runs in front of a pane, and sets such a variable, is more likely an agent that runs a command.
+    if root.env is HIDDEN or parent.env is HIDDEN or parent.in_foreground is not False:
+        return False
+    inherited = parent.env
+    return any(root.env.get(name) not in (None, inherited.get(name)) for name in PLAIN_VARIABLES)
 
 
 def driver(name: str) -> "type[Terminal]":

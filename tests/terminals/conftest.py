@@ -3,8 +3,10 @@ import pytest
 from tests.stages.herdr import HerdrStage
 from tests.stages.kitty import KittyStage
 from tests.stages.orca import OrcaStage
+from tests.stages.screen import ScreenStage
 from tests.stages.tmux import TmuxStage
 from tests.stages.wezterm import WeztermStage
+from tests.stages.xterm import XtermStage
 from tests.stages.zellij import LaterZellijStage, ZellijStage
 
 STAGES = [
@@ -16,12 +18,18 @@ STAGES = [
     pytest.param(LaterZellijStage, id="zellij-0.44"),
     pytest.param(WeztermStage, id="wezterm"),
 ]
+PLAIN_STAGES = [pytest.param(ScreenStage, id="screen"), pytest.param(XtermStage, id="xterm", marks=pytest.mark.desktop)]
 
 
 @pytest.fixture(params=STAGES)
 def stage(request, home):
     with request.param(home) as started:
         yield started
+
+
+def on(stages):
+    """Run a test on these stages, in place of STAGES."""
+    return pytest.mark.parametrize("stage", stages, indirect=True)
 
 
 def fixture_of(kind):

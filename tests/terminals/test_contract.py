@@ -12,6 +12,7 @@ from selfid.system.processes import ProcessTable
 from tests.stages.base import eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.zellij import ZellijStage
+from tests.terminals.conftest import PLAIN_STAGES, STAGES, on
 
 SEAT = "dev:alice"
 AWKWARD_SEATS = [
@@ -19,6 +20,9 @@ AWKWARD_SEATS = [
     "--session=x:--clear \"q\" 'q' \\n $HOME `id` #{x} %s;",
     "t:" + "x" * 197 + "\\",
 ]
+
+# A plain terminal has no variables, labels, titles or server to test.
+also_plain = on([*STAGES, *PLAIN_STAGES])
 
 
 def can(stage, ability):
@@ -38,10 +42,12 @@ def variable_in(stage, pane):
     return stage.ask(pane, f"echo ${stage.pane_variable}").out
 
 
+@also_plain
 def test_three_panes_give_three_answers(stage):
     answers = [stage.ask(pane, "selfid whoami --json").json for pane in stage.panes]
+    route = "environment" if stage.pane_variable else "process"
     assert [(a["pane"]["ref"], a["route"], a["owner"]) for a in answers] == [
-        (stage.ref(pane), "environment", True) for pane in stage.panes
+        (stage.ref(pane), route, True) for pane in stage.panes
     ]
 
 
@@ -56,6 +62,7 @@ def test_a_bad_variable_is_corrected(stage, spoil):
     assert stage.ask(pane, f"{spoilt} sh -c 'eval \"$(selfid env)\"; printenv {name}'").out == right
 
 
+@also_plain
 def test_an_emptied_environment_still_finds_the_pane(stage):
     pane = stage.panes[1]
     assert stage.ask(pane, "env -i HOME=$HOME PATH=$PATH selfid whoami") == (0, stage.ref(pane), "")
@@ -100,6 +107,7 @@ def test_ids_that_a_restart_reuses_are_not_trusted(stage, home):
     assert verdicts(home) == {"dev:bob": "ok"}
 
 
+@also_plain
 def test_commands_on_a_closed_pane_touch_nothing(stage, home):
     gone, sender, focused = stage.panes
     assert stage.ask(gone, f"selfid claim {SEAT}").code == 0
@@ -146,6 +154,7 @@ def test_a_hung_terminal_meets_its_deadline_and_drops_nothing(stage, home):
     assert home.selfid("where", SEAT).out == stage.ref(pane)
 
 
+@also_plain
 def test_a_seat_is_claimed_found_guarded_and_released(stage, home):
     pane, other, _ = stage.panes
     assert stage.ask(pane, f"selfid claim {SEAT}") == (0, stage.ref(pane), "")
@@ -159,6 +168,7 @@ def test_a_seat_is_claimed_found_guarded_and_released(stage, home):
     assert home.selfid("where", SEAT).code == 3
 
 
+@also_plain
 def test_a_seat_placed_from_outside_is_found_under_a_daemon(stage, home):
     launcher, pane, _ = stage.panes
     daemon = stage.daemon(launcher)
@@ -178,6 +188,7 @@ def test_repair_restores_a_label_that_was_overwritten(stage, home):
     assert home.selfid("status", "--check").code == 0
 
 
+@also_plain
 def test_a_claim_reports_the_session_or_says_why_not(stage):
     seat = Claude(stage, stage.panes[0])
     report = seat.run(f"selfid claim {SEAT} --json").json["report"]
@@ -225,6 +236,7 @@ def test_a_message_to_a_shell_runs_nothing(stage, home):
     assert not (home.path / "ran").exists()
 
 
+@also_plain
 def test_awkward_seat_names_round_trip(stage, home):
     ref = stage.ref(stage.panes[0])
     for seat in AWKWARD_SEATS:
@@ -233,8 +245,9 @@ def test_awkward_seat_names_round_trip(stage, home):
         assert verdicts(home) == {seat: "ok"}
 
 
+@also_plain
 def test_doctor_sees_the_server_and_its_version(stage):
     checks = stage.ask(stage.panes[0], "selfid doctor --json").json["checks"]
     (check,) = [check for check in checks if check["topic"] == stage.terminal]
     assert check["level"] == "ok"
-    assert re.fullmatch(r"\S*\d\S* at \S+: 3 panes", check["detail"])
+    assert re.fullmatch(r"(\S*\d\S*|ttys) at \S+: 3 panes", check["detail"])

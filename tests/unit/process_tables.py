@@ -2,6 +2,7 @@
 
 import shlex
 
+from selfid.config import Config
 from selfid.observe.recognition import KnownProcesses
 from selfid.observed import HIDDEN, ProcessId
 from selfid.system.processes import Process
@@ -40,8 +41,8 @@ class ListedProcess(Process):
 
 
 class ListedProcesses(KnownProcesses):
-    def __init__(self, table, configured_daemons=()):
-        super().__init__(configured_daemons)
+    def __init__(self, table, **settings):
+        super().__init__(Config(**settings))
         self.listed = {each.pid: each for each in map(ListedProcess, filter(str.strip, table.splitlines()))}
 
     def get(self, pid):

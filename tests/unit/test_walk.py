@@ -18,7 +18,7 @@ ELSEWHERE = """
     13 12 12 pts/2 front job-client
 """
 IN_TMUX, UNDER_A_DAEMON = ("terminal", "ancestry", "tmux"), ("daemon", "shared_host", None)
-HIDDEN_PTY = ("nowhere", "hidden_pty", None)
+IN_PLAIN, HIDDEN_PTY = ("terminal", "ancestry", "plain"), ("nowhere", "hidden_pty", None)
 
 # Each: the table; how the walk ends, why and by whom; the agents passed; whether the caller is a guest.
 TABLES = {
@@ -161,7 +161,63 @@ TABLES = {
         20 11 11 pts/1 -     alacritty
         21 20 21 pts/7 -     bash
         90 21 21 pts/7 front selfid""",
-        ("nowhere", "other_terminal", None), [], False,
+        IN_PLAIN, [], False,
+    ),
+    "a terminal that is known only by the variable that it sets": (
+        f"""{PANE}
+        20 1  20 ?     listens TERM_PROGRAM=tmux node bootstrap-fork --type=ptyHost
+        21 20 21 pts/7 -     TERM_PROGRAM=vscode bash
+        22 21 21 pts/7 front claude
+        90 22 90 ?     -     selfid""",
+        IN_PLAIN, ["claude"], False,
+    ),
+    "a Mac's terminal, which starts login": (
+        f"""{INIT}
+        20 1  20 ?     -     Hyper
+        21 20 21 ttys7 hides=env login -fp me
+        22 21 21 ttys7 -     -zsh
+        90 22 21 ttys7 front selfid""",
+        IN_PLAIN, [], False,
+    ),
+    "a hidden PTY in a plain terminal, whose variables it inherits": (
+        f"""{INIT}
+        10 1  10 ?     -     xterm
+        11 10 11 pts/1 -     WINDOWID=5 bash
+        20 11 11 pts/1 -     WINDOWID=5 python3 usage.py
+        90 20 90 pts/7 front WINDOWID=5 selfid""",
+        HIDDEN_PTY, [], False,
+    ),
+    "an unknown agent that gives its command a PTY and a terminal's variable": (
+        f"""{PANE}
+        20 11 11 pts/1 front crush
+        90 20 90 pts/7 front TERM_PROGRAM=crush selfid""",
+        HIDDEN_PTY, [], False,
+    ),
+    "an agent of the config that gives its command a PTY": (
+        f"""{PANE}
+        20 11 11 pts/1 front goose
+        90 20 90 pts/7 front selfid""",
+        IN_TMUX, [], False,
+    ),
+    "an agent of the config that serves another pane": (
+        f"""{PANE}{ELSEWHERE}
+        20 11 11 pts/1 front,listens,client=13 goose
+        90 20 90 pts/7 front selfid""",
+        UNDER_A_DAEMON, [], False,
+    ),
+    "an agent on the PTY of an agent of the config": (
+        f"""{PANE}
+        20 11 11 pts/1 front goose
+        21 20 21 pts/7 front claude
+        90 21 90 ?     -     selfid""",
+        HIDDEN_PTY, ["claude"], False,
+    ),
+    "a headless agent on another agent's PTY": (
+        f"""{PANE}
+        20 11 11 pts/1 front codex --no-daemon
+        21 20 21 pts/7 front claude -p review
+        90 21 90 ?     -     selfid""",
+        IN_TMUX, ["claude", "codex"], True,
     ),
     "a remote login": (
         f"""{INIT}
@@ -194,7 +250,7 @@ TABLES = {
 
 @pytest.mark.parametrize(("table", "ending", "agents", "is_guest"), TABLES.values(), ids=TABLES)
 def test_each_kind_of_ancestor(table, ending, agents, is_guest):
-    found = ListedProcesses(table, [("queue", "serve")]).ancestry_of_last()
+    found = ListedProcesses(table, daemons=[("queue", "serve")], agents=[("goose",)]).ancestry_of_last()
 
     assert (found.end, found.reason, found.by) == ending
     assert ([client.agent for client in found.clients], found.is_guest) == (agents, is_guest)
