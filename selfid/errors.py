@@ -76,6 +76,13 @@ class Refusal(SelfidError):
         self.exit_code = EXIT_CODES[answer.status]
 
 
+class Unseen(Refusal):
+    """A sandbox hides a fact that the answer depends on."""
+
+    def __init__(self, hint: str) -> None:
+        super().__init__(Answer("unknown", "sandboxed", hint=hint))
+
+
 def unforeseen(error: OSError) -> SelfidError:
     """For a system error that nothing nearer to it has explained."""
     return SelfidError(f"{error}; check the disk and the permissions there")

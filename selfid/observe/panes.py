@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from selfid import terminals
 from selfid.config import Config
-from selfid.errors import TerminalError
+from selfid.errors import TerminalError, Unseen
 from selfid.model import PaneRef, Server
 from selfid.observe.recognition import KnownProcesses
 from selfid.observed import HIDDEN, Listing, Pane
@@ -120,7 +120,7 @@ class Panes:
             if "/" in server.address and is_foreign(server.address) and not self._is_an_ancestor(server):
                 raise failure(server, "foreign")
             listing = self.terminal(server).list_panes(near)
-        except TerminalError as error:
+        except (TerminalError, Unseen) as error:
             listing = _failed(Listing(server), error)
         # The listing may spell the server's address another way.
         self._terminals.setdefault(listing.server, self.terminal(server))
@@ -141,5 +141,5 @@ class Panes:
         )
 
 
-def _failed(listing: Listing, error: TerminalError) -> Listing:
+def _failed(listing: Listing, error: TerminalError | Unseen) -> Listing:
     return listing._replace(complete=False, fault=error.reason, complaint=str(error))

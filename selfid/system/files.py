@@ -23,6 +23,19 @@ def application_data() -> str:
     return macos if sys.platform == "darwin" else xdg_folder("XDG_CONFIG_HOME", "~/.config")
 
 
+def application_program(name: str, in_application: str) -> str:
+    """A desktop program's command. On macOS it lies inside the application, unless the user has put it on PATH."""
+    is_on_path = any(os.access(os.path.join(folder, name), os.X_OK) for folder in os.get_exec_path())
+    return f"/Applications/{in_application}" if sys.platform == "darwin" and not is_on_path else name
+
+
+def cache_folder(macos: str, linux: str) -> str:
+    """A program's cache, by the name that it has on each system."""
+    if sys.platform == "darwin":
+        return os.path.expanduser(f"~/Library/Caches/{macos}")
+    return os.path.join(xdg_folder("XDG_CACHE_HOME", "~/.cache"), linux)
+
+
 def config_file() -> str:
     return os.path.join(xdg_folder("XDG_CONFIG_HOME", "~/.config"), "selfid", "config.yaml")
 

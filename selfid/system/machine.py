@@ -27,8 +27,8 @@ def booted_at() -> float:
 
 def machine() -> str:
     """The same after a reboot, and different for two machines that share a home."""
-    if sys.platform == "darwin":
-        return _hardware_uuid()  # a Mac's name changes with its network
+    if sys.platform == "darwin" and (uuid := _hardware_uuid()):
+        return uuid  # a Mac's name changes with its network
     # Neither is enough alone: cloned machines share an id, and unrelated ones can share a name.
     return f"{os.uname().nodename} {_first_line('/etc/machine-id')}"
 
@@ -38,7 +38,8 @@ def _hardware_uuid() -> str:
     import ctypes
 
     uuid, no_time_limit = ctypes.create_string_buffer(16), ctypes.create_string_buffer(16)
-    return uuid.raw.hex() if ctypes.CDLL(None).gethostuuid(uuid, no_time_limit) == 0 else ""
+    read = getattr(ctypes.CDLL(None), "gethostuuid", None)
+    return uuid.raw.hex() if read and read(uuid, no_time_limit) == 0 else ""
 
 
 def _first_line(path: str) -> str:

@@ -1,27 +1,22 @@
-"""Facts about processes. Nothing here raises: a fact that the system does not tell is HIDDEN."""
+"""Facts about processes. One that the system does not tell is HIDDEN.
+
+No answer can do without a process's tty or the list of processes, so where those are hidden Unseen is raised.
+"""
 
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TypeVar
 
 import psutil
 
+from selfid.errors import Unseen
 from selfid.model import Env
 from selfid.observed import HIDDEN, SHELLS, Hidden, ProcessId
 from selfid.system import sockets, ttys
+from selfid.system.handles import NOT_TOLD, Handle, start_time_offset, told
 from selfid.system.machine import boot
 
-T = TypeVar("T")
-
 _INTERPRETERS = ("node", "bun", "python", "Python")
-
-
-def _told(read: Callable[[], T]) -> T | Hidden:
-    try:
-        return read()
-    except (psutil.Error, OSError, RuntimeError, ValueError):  # the last two, for a line of /proc that is cut
-        return HIDDEN
 
 
 def _program_name(path: str) -> str:
@@ -33,9 +28,10 @@ def _program_name(path: str) -> str:
 class Process:
     """One live process. What every caller needs is read at once, the rest on first use."""
 
-    def __init__(self, pid: int, epoch: float) -> None:
+    def __init__(self, pid: int, offset: float, jobs: ttys.Jobs) -> None:
         self.pid = pid
-        self.handle = psutil.Process(pid)
+        self._jobs = jobs
+        self.handle = Handle(pid)
         with self.handle.oneshot():
             self.name = self.handle.name()
             self.parent = self.handle.ppid()
@@ -44,8 +40,8 @@ class Process:
         if status == psutil.STATUS_ZOMBIE:
             raise psutil.ZombieProcess(pid)
         self.stopped = status == psutil.STATUS_STOPPED
-        self.id = ProcessId(pid, round((self.created - epoch) * 100), boot())
-        leader = _told(lambda: os.getsid(pid))
+        self.id = ProcessId(pid, round((self.created - offset) * 100), boot())
+        leader = told(lambda: os.getsid(pid))
         self.leader = 0 if leader is HIDDEN else leader  # of its Unix session
 
     def __repr__(self) -> str:
@@ -53,7 +49,7 @@ class Process:
 
     @cached_property
     def argv(self) -> list[str] | Hidden:
-        return _told(self.handle.cmdline) or HIDDEN
+        return told(self.handle.cmdline) or HIDDEN
 
     @cached_property
     def _command(self) -> tuple[str, list[str] | Hidden]:
@@ -81,7 +77,7 @@ class Process:
     @cached_property
     def env(self) -> Env | Hidden:
         # macOS gives an empty environment, and no error, for the programs that Apple ships.
-        return os.environ if self.pid == os.getpid() else _told(self.handle.environ) or HIDDEN
+        return os.environ if self.pid == os.getpid() else told(self.handle.environ) or HIDDEN
 
     @property
     def env_hints(self) -> Env:
@@ -90,20 +86,22 @@ class Process:
 
     @cached_property
     def tty(self) -> str | None:
-        tty = _told(lambda: ttys.tty_of(self.handle))
-        return None if tty is HIDDEN else tty
+        tty = self._jobs.tty_of(self.handle)
+        if tty is HIDDEN:
+            raise Unseen(f"the tty of {self.name} (pid {self.pid}) is hidden; run this outside any sandbox")
+        return tty
 
     @property
     def cwd(self) -> str | Hidden:
-        return _told(self.handle.cwd) or HIDDEN
+        return told(self.handle.cwd) or HIDDEN
 
     @property
     def executable(self) -> str | Hidden:
-        return _told(self.handle.exe) or HIDDEN
+        return told(self.handle.exe) or HIDDEN
 
     @property
     def is_mine(self) -> bool:
-        return _told(lambda: self.handle.uids().real) == os.getuid()
+        return told(lambda: self.handle.uids().real) == os.getuid()
 
     def absolute(self, path: str) -> str | Hidden:
         """A path that this process gave, which may be relative to its working directory."""
@@ -113,12 +111,12 @@ class Process:
     @cached_property
     def socket_paths(self) -> list[str] | Hidden:
         """The Unix sockets that it has bound."""
-        return _told(lambda: sockets.bound_paths(self.handle))
+        return told(lambda: sockets.bound_paths(self.handle))
 
     @cached_property
     def ports(self) -> set[int] | Hidden:
         """The TCP ports that it listens on."""
-        return _told(lambda: sockets.listening_ports(self.handle))
+        return told(lambda: sockets.listening_ports(self.handle))
 
     @property
     def listens(self) -> bool | Hidden:
@@ -131,12 +129,12 @@ class Process:
         """Who is connected to its sockets."""
         if self.socket_paths is HIDDEN or self.ports is HIDDEN:
             return HIDDEN
-        return sockets.client_pids(self.socket_paths, self.ports)
+        return sockets.client_pids(self.handle, self.socket_paths, self.ports)
 
     @cached_property
     def in_foreground(self) -> bool | Hidden:
         """Whether it belongs to its tty's foreground job."""
-        return ttys.in_foreground(self.pid) if self.tty else False
+        return self._jobs.in_foreground(self.pid) if self.tty else False
 
     def relays(self, inner_tty: str) -> bool | Hidden:
         """Whether its own tty is set up to pass the inner one through."""
@@ -146,9 +144,10 @@ class Process:
 class ProcessTable:
     """The processes of one moment, each read at most once."""
 
-    def __init__(self) -> None:
-        # Linux counts start times from boot, so only that difference survives a step of the clock.
-        self._epoch = psutil.boot_time() if psutil.LINUX else 0.0
+    def __init__(self, sandbox_cure: str = "run it outside") -> None:
+        self._sandbox_cure = sandbox_cure
+        self._offset = start_time_offset()
+        self._jobs = ttys.Jobs()
         self._known: dict[int, Process | None] = {}
         self._hidden: set[int] = set()
 
@@ -159,10 +158,10 @@ class ProcessTable:
 
     def _read(self, pid: int) -> Process | None:
         try:
-            return Process(pid, self._epoch)
+            return Process(pid, self._offset, self._jobs)
         except psutil.NoSuchProcess:
             return None
-        except (psutil.Error, OSError):
+        except NOT_TOLD:
             self._hidden.add(pid)
             return None
 
@@ -189,9 +188,11 @@ class ProcessTable:
 
     @cached_property
     def _pids_by_leader(self) -> dict[int, list[int]]:
+        if (everyone := told(psutil.pids)) is HIDDEN:
+            raise Unseen(f"this command runs in a sandbox that hides other processes; {self._sandbox_cure}")
         # getsid is a hundred times cheaper than reading each process.
         pids: dict[int, list[int]] = {}
-        for pid in psutil.pids():
+        for pid in everyone:
             try:
                 pids.setdefault(os.getsid(pid), []).append(pid)
             except OSError:

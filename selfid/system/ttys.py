@@ -3,48 +3,83 @@
 import os
 import subprocess
 import termios
+from functools import cached_property
+from typing import NamedTuple
 
 import psutil
 
 from selfid.observed import HIDDEN, Hidden
+from selfid.system.handles import told
 
 _LOCAL_MODES = 3  # the place of c_lflag in what tcgetattr returns
 _PTY_MAJOR = 136  # Linux's device number for /dev/pts
 
 
-def tty_of(process: psutil.Process) -> str | None:
-    # psutil lists the ttys once, so it never sees a PTY that was opened later.
-    if psutil.LINUX:
-        _state, _parent, _group, _leader, number, *_ = _stat(process.pid)
-        device = int(number) & 0xFFFFFFFF
-        if device == 0 or os.major(device) == _PTY_MAJOR:
-            return f"/dev/pts/{os.minor(device)}" if device else None
-    return process.terminal()
+class Job(NamedTuple):
+    tty: str | None
+    in_foreground: bool
 
 
-def in_foreground(pid: int) -> bool | Hidden:
-    # tcgetpgrp answers only for the caller's own tty.
-    try:
-        group, foreground = groups_from_proc(pid) if psutil.LINUX else groups_from_ps(pid)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return HIDDEN
+class Jobs:
+    """Each process's tty and job at one moment: from /proc on Linux, else from at most one run of `ps`."""
+
+    def tty_of(self, process: psutil.Process) -> str | Hidden | None:
+        """A process that has just ended has none."""
+        try:
+            return _tty_from_proc(process) if psutil.LINUX else self._tty_without_proc(process)
+        except (psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
+            return None
+        except (psutil.Error, OSError, ValueError):
+            return HIDDEN
+
+    def in_foreground(self, pid: int) -> bool | Hidden:
+        # tcgetpgrp answers only for the caller's own tty.
+        if psutil.LINUX:
+            return told(lambda: in_foreground_from_proc(pid))
+        return HIDDEN if self._listed is HIDDEN or pid not in self._listed else self._listed[pid].in_foreground
+
+    def _tty_without_proc(self, process: psutil.Process) -> str | Hidden | None:
+        # psutil lists the ttys once, so it also gives None for a process on a PTY that was opened since.
+        tty = told(process.terminal)
+        if tty is not HIDDEN and (tty or process.create_time() <= psutil.Process().create_time()):
+            return tty
+        if self._listed is not HIDDEN and process.pid in self._listed:
+            return self._listed[process.pid].tty
+        return HIDDEN if process.is_running() else None
+
+    @cached_property
+    def _listed(self) -> dict[int, Job] | Hidden:
+        try:
+            return jobs_from_ps()
+        except (OSError, ValueError, subprocess.SubprocessError):
+            return HIDDEN
+
+
+def jobs_from_ps() -> dict[int, Job]:
+    argv = ["/bin/ps", "-A", "-o", "pid=", "-o", "pgid=", "-o", "tpgid=", "-o", "tty="]
+    listed = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=5, check=True)
+    return {
+        int(pid): Job(None if "?" in tty else f"/dev/{tty}", in_foreground=group == foreground)
+        for pid, group, foreground, tty in map(str.split, listed.stdout.splitlines())
+    }
+
+
+def in_foreground_from_proc(pid: int) -> bool:
+    _state, _parent, group, _leader, _tty, foreground, *_ = _stat(pid)
     return group == foreground
 
 
-def groups_from_proc(pid: int) -> list[bytes]:
-    """Linux's ps would read every process to answer for one."""
-    _state, _parent, group, _leader, _tty, foreground, *_ = _stat(pid)
-    return [group, foreground]
+def _tty_from_proc(process: psutil.Process) -> str | None:
+    _state, _parent, _group, _leader, number, *_ = _stat(process.pid)
+    device = int(number) & 0xFFFFFFFF
+    if os.major(device) == _PTY_MAJOR:
+        return f"/dev/pts/{os.minor(device)}"
+    return process.terminal() if device else None
 
 
 def _stat(pid: int) -> list[bytes]:
     with open(f"/proc/{pid}/stat", "rb") as stat:
         return stat.read().rpartition(b")")[2].split()
-
-
-def groups_from_ps(pid: int) -> list[bytes]:
-    argv = ["/bin/ps", "-o", "pgid=", "-o", "tpgid=", "-p", str(pid)]
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=5).stdout.split()
 
 
 def mirrors(outer: str, inner: str) -> bool | Hidden:

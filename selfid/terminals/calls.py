@@ -11,6 +11,7 @@ from selfid.errors import TerminalError
 from selfid.log import debug
 from selfid.model import Env, Server
 from selfid.reasons import ServerFault
+from selfid.system.sockets import connect
 
 MAX_REPLY_BYTES = 64_000_000
 
@@ -57,7 +58,7 @@ def connected(server: Server, path: str, deadline: float) -> Iterator[socket.soc
     try:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(deadline)
-            connection.connect("\0" + path[1:] if path.startswith("@") else path)
+            connect(connection, path, server.terminal)
             yield connection
     except (TimeoutError, BlockingIOError):
         raise failure(server, "timeout") from None

@@ -188,8 +188,8 @@ class Herdr(Terminal):
         method, params = request
         line = json.dumps({"id": "selfid", "method": method, "params": params}).encode() + b"\n"
         connection = stack.enter_context(calls.connected(self.server, self.address, self.deadline))
+        self._pid = self._pid or peer_pid(connection)
         connection.sendall(line)
-        self._pid = peer_pid(connection)
         return connection
 
     def _result(self, line: bytes) -> Any:

@@ -7,7 +7,6 @@ import json
 import os
 import re
 import shlex
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +15,14 @@ from typing import Any
 from selfid.errors import TerminalError
 from selfid.model import LOCAL, Env, PaneRef
 from selfid.observed import Listing, Pane
+from selfid.system.files import application_program
 from selfid.system.processes import Process
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
 from selfid.terminals.calls import text_of
 
 # On Linux the bare name is GNOME's screen reader.
-PROGRAM = "/Applications/Orca.app/Contents/Resources/bin/orca" if sys.platform == "darwin" else "orca-ide"
+PROGRAM = application_program("orca-ide", in_application="Orca.app/Contents/Resources/bin/orca")
 REDIRECTIONS = ("ORCA_ENVIRONMENT", "ORCA_PAIRING_CODE", "ORCA_REMOTE_PAIRING")
 MAX_ROWS = 10_000
 

@@ -7,22 +7,27 @@ import json
 import os
 import re
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from glob import escape, glob
 from itertools import pairwise
+from typing import Any
 
 from selfid.errors import TerminalError, Unsupported
 from selfid.model import Env, PaneRef
 from selfid.observed import HIDDEN, Listing, Pane
-from selfid.system.files import is_foreign
+from selfid.system.files import cache_folder, is_foreign
 from selfid.system.processes import Process
 from selfid.system.sockets import peer_pid
 from selfid.terminals import TERMINALS, calls
 from selfid.terminals.base import Capabilities, Terminal, unless_label
+from selfid.terminals.zellij_ids import ListedPane, numbers_of
 
-_CACHED_PANE = re.compile(r'^\s*id (\d+)\n\s*is_plugin false\n(?:\s*is_\w+ \w+\n)*\s*title "(.*)"$', re.MULTILINE)
+_CACHED_PANE = re.compile(
+    r'^\s*id (\d+)\n\s*is_plugin false\n(?:\s*is_\w+ \w+\n)*\s*title "(.*)"\n((?:\s*\w+ .*\n)*)', re.MULTILINE
+)
+CACHE_LAG_SECONDS = 0.2  # a pane's process starts before the pane is in the cache
 
 
 class Zellij(Terminal):
@@ -52,7 +57,8 @@ class Zellij(Terminal):
 
     @classmethod
     def address_at(cls, path: str) -> str | None:
-        return None if path.endswith("/web_server_bus") else os.path.basename(path)
+        # On macOS the folder of its log is among those of its sockets.
+        return None if path.endswith("/web_server_bus") or "/zellij-log/" in path else os.path.basename(path)
 
     @cached_property
     def _listener(self) -> tuple[str, int | None]:
@@ -90,46 +96,42 @@ class Zellij(Terminal):
 
     def list_panes(self, near: Process | None = None) -> Listing:
         _, pid = self._listener
-        roots = {root.pid: root.env_hints.get("ZELLIJ_PANE_ID", "") for root in self.processes.leaders_under(pid or -1)}
-        counts = Counter(roots.values())
-        titles = self._listed_titles() if self._addresses_panes else self._cached_titles()
+        listed, listed_at = self._ask_for_panes() if self._addresses_panes else self._cached_panes()
+        roots = self.processes.leaders_under(pid or -1)
         panes = tuple(
-            self._pane(number, root, titles.get(number))
-            for root, number in roots.items()
-            if number.isascii() and number.isdigit() and counts[number] == 1  # else it rewrote its variables
+            self._pane(number, root, listed[number].title if number in listed else None)
+            for root, number in numbers_of(roots, listed, listed_at, self.processes).items()
         )
         return Listing(self.server, pid, panes, complete=pid is not None and len(panes) == len(roots))
 
-    def _pane(self, number: str, root: int, title: str | None) -> Pane:
-        variables = {"ZELLIJ": "0", "ZELLIJ_SESSION_NAME": self.address, "ZELLIJ_PANE_ID": number}
+    def _pane(self, number: int, root: int, title: str | None) -> Pane:
+        variables = {"ZELLIJ": "0", "ZELLIJ_SESSION_NAME": self.address, "ZELLIJ_PANE_ID": str(number)}
         ref, shown = self.checked_ref(f"terminal_{number}"), title and unless_label(title)
         return Pane(ref, root, variables, label=title or "", title=shown, takes_label=self._addresses_panes)
 
-    def _listed_titles(self) -> dict[str, str]:
+    def _ask_for_panes(self) -> tuple[dict[int, ListedPane], float]:
+        """The panes by number, and a time at which they were so."""
+        asked_at = time.time()
         with calls.understood(self.server):
             rows = json.loads(self._run("action", "list-panes", "--json"))
-            return {str(row["id"]): calls.text_of(row["title"]) for row in rows if not row["is_plugin"]}
+            return {int(row["id"]): _listed(row) for row in rows if not row["is_plugin"]}, asked_at
 
-    def _cached_titles(self) -> dict[str, str]:
+    def _cached_panes(self) -> tuple[dict[int, ListedPane], float]:
         version = os.path.basename(os.path.dirname(self._socket))
-        caches = (
-            (os.environ.get("XDG_CACHE_HOME") or "~/.cache") + "/zellij",
-            "~/Library/Caches/org.Zellij-Contributors.Zellij",
-        )
-        for cache in map(os.path.expanduser, caches):
-            path = os.path.join(cache, version, "session_info", self.address, "session-metadata.kdl")
-            try:
-                # It is rewritten in place every second, and outlives its session for a moment.
-                for _ in range(5):
-                    with open(path, encoding="utf-8", errors="replace") as file:
-                        if text := file.read():
-                            break
-                    time.sleep(0.002)
-                if os.stat(path).st_mtime >= os.stat(self._socket).st_mtime:
-                    return {number: re.sub(r"\\(.)", r"\1", title) for number, title in _CACHED_PANE.findall(text)}
-            except OSError:
-                continue
-        return {}
+        cache = cache_folder(macos="org.Zellij-Contributors.Zellij", linux="zellij")
+        path = os.path.join(cache, version, "session_info", self.address, "session-metadata.kdl")
+        with suppress(OSError):
+            written_at = os.stat(path).st_mtime
+            # It is rewritten in place every second, and outlives its session for a moment.
+            for _ in range(5):
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    if text := file.read():
+                        break
+                time.sleep(0.002)
+            if written_at >= os.stat(self._socket).st_mtime:
+                panes = {int(number): _cached(title, rest) for number, title, rest in _CACHED_PANE.findall(text)}
+                return panes, written_at - CACHE_LAG_SECONDS
+        return {}, 0.0
 
     def version(self) -> str:
         return self._run("--version").strip()
@@ -169,6 +171,17 @@ class Zellij(Terminal):
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout
+
+
+def _listed(row: Mapping[str, Any]) -> ListedPane:
+    runs = not (row.get("exited") or row.get("is_held"))
+    return ListedPane(calls.text_of(row["title"]), runs=runs, is_command=bool(row.get("terminal_command")))
+
+
+def _cached(title: str, further_lines: str) -> ListedPane:
+    fields = dict(line.split(maxsplit=1) for line in further_lines.splitlines() if " " in line.strip())
+    runs = "true" not in (fields.get("exited"), fields.get("is_held"))
+    return ListedPane(re.sub(r"\\(.)", r"\1", title), runs=runs, is_command="terminal_command" in fields)
 
 
 def _first_socket(server: Process) -> str:

@@ -6,7 +6,7 @@ import uuid
 
 import psutil
 
-from tests.stages.base import SHELL, Stage, eventually
+from tests.stages.base import AS_ON_MACOS, SHELL, Stage, eventually
 from tests.standins import orca as standin
 from tests.standins.ptyhost import install, python_named
 
@@ -23,7 +23,8 @@ class OrcaStage(Stage):
     def __init__(self, home, name="main"):
         super().__init__(home, name)
         # The first is where the command line looks when no variable names a directory.
-        self.user_data = home.path / ".config" / ("orca" if name == "main" else f"orca-{name}")
+        applications = home.path / ("Library/Application Support" if AS_ON_MACOS else ".config")
+        self.user_data = applications / ("orca" if name == "main" else f"orca-{name}")
         self.server = str(self.user_data)
         self.panes = [str(uuid.uuid4()) for _ in range(3)]
         self._first_tabs = {pane: str(uuid.uuid4()) for pane in self.panes}

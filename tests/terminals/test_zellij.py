@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.stages.base import eventually
+from tests.stages.base import AS_ON_MACOS, eventually
 from tests.stages.zellij import LaterZellijStage, ZellijStage
 
 SEAT = "dev:alice"
@@ -51,7 +51,8 @@ class TestBeforePaneAddressedActions:
 
 def test_a_root_that_rewrites_its_variables_takes_no_other_panes_id(later_zellij):
     later_zellij.type(SECOND, "ZELLIJ_PANE_ID=0 exec bash --norc")
-    assert later_zellij.ask(SECOND, f"selfid claim {SEAT}")[:2] == (4, "")
+    expected = (0, later_zellij.ref(SECOND)) if AS_ON_MACOS else (4, "")  # a Mac hides the rewritten variable
+    assert later_zellij.ask(SECOND, f"selfid claim {SEAT}")[:2] == expected
     assert later_zellij.label_of(FIRST) == ""
 
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from selfid.system.ttys import groups_from_proc, groups_from_ps
+from selfid.system.ttys import Job, in_foreground_from_proc, jobs_from_ps
 from tests.stages.base import OWN_SESSION
 from tests.stages.cast import Codex
 
@@ -59,6 +59,6 @@ def test_an_ancestor_that_is_hidden_or_vanishes_is_unknown(tmux, denying, error)
 @pytest.mark.skipif(not os.path.exists("/proc/self/stat"), reason="only Linux has both")
 def test_ps_and_proc_agree_on_the_foreground_job(tmux):
     shell = int(tmux.tmux("display", "-p", "-t", "%1", "#{pane_pid}"))
-    Codex(tmux, "%1")
-    group, foreground = groups_from_ps(shell)
-    assert (groups_from_proc(shell), int(group), group == foreground) == ([group, foreground], shell, False)
+    tty, client = tmux.tmux("display", "-p", "-t", "%1", "#{pane_tty}"), Codex(tmux, "%1").pid
+    assert [jobs_from_ps()[pid] for pid in (shell, client)] == [Job(tty, False), Job(tty, True)]
+    assert [in_foreground_from_proc(pid) for pid in (shell, client)] == [False, True]

@@ -14,15 +14,25 @@ def error(number, *path):
     return OSError(number, os.strerror(number), *path)
 
 
-def start(system):
+def start():
     """Change this process, and return the changes that wait for a module's import."""
     from simulated_macos import processes, seatbelt, sockets
 
-    system.MACOS = True
+    changes = {"psutil": processes.change, "socket": sockets.change}
     sys.addaudithook(_count_ps)
     if ON_LINUX:
+        sys.platform = "darwin"
         _remove_proc_and_ss()
-    return {"psutil": processes.change, "socket": sockets.change} | (seatbelt.confine() if seatbelt.IS_ON else {})
+        changes["ctypes"] = _add_gethostuuid
+    return changes | (seatbelt.confine() if seatbelt.IS_ON else {})
+
+
+def _add_gethostuuid(ctypes):
+    def gethostuuid(_library, uuid, _time_limit):
+        uuid.raw = b"a simulated Mac."
+        return 0
+
+    ctypes.CDLL.gethostuuid = gethostuuid
 
 
 def _count_ps(event, arguments):
