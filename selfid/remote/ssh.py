@@ -6,11 +6,13 @@ import selectors
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from selfid.config import Host
 from selfid.remote.protocol import COMMAND, MAX_REPLY_BYTES
+from selfid.remote.sharing import route_to
 
 SSH_FAILED = 255
 # Host-key checking is left as the user has it.
@@ -20,7 +22,7 @@ OPTIONS = (
     *("ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no"),  # those are meant for logging in
 )
 
-_running: "set[subprocess.Popen[bytes]]" = set()
+_running: "dict[subprocess.Popen[bytes], Sequence[str]]" = {}  # each with its route's proxied masters
 
 
 class Exchange(NamedTuple):
@@ -31,28 +33,38 @@ class Exchange(NamedTuple):
 
 
 def exchange(host: Host, request: bytes) -> Exchange:
+    give_up = time.monotonic() + host.deadline
+
+    def settings_for(arguments: list[str]) -> dict[str, str]:
+        lines = os.fsdecode(_run(["-G", *arguments], b"", give_up).out).splitlines()
+        return dict(line.split(" ", 1) for line in lines if " " in line)
+
+    route = route_to(host.ssh, settings_for)
     options = (f"-o{option}" for option in (*OPTIONS, f"ConnectTimeout={math.ceil(host.deadline)}"))
-    argv = ["ssh", "-T", *options, "--", host.ssh, f"{host.command} {COMMAND}"]
+    arguments = ["-T", *options, *route.options, "--", host.ssh, f"{host.command} {COMMAND}"]
+    return _run(arguments, request, give_up, route.proxied_masters)
+
+
+def _run(arguments: list[str], request: bytes, give_up: float, proxied_masters: Sequence[str] = ()) -> Exchange:
     # A jump host's ssh does not inherit BatchMode; with no tty and no askpass it cannot ask either.
     env = os.environ | {"SSH_ASKPASS_REQUIRE": "never"}
-    pipe = subprocess.PIPE
+    argv, pipe = ["ssh", *arguments], subprocess.PIPE
     try:
         ssh = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env=env, bufsize=0, start_new_session=True)
     except OSError as error:
         return Exchange(SSH_FAILED, b"", f"OpenSSH's client cannot be run here: {error.strerror}")
-    _running.add(ssh)
+    _running[ssh] = proxied_masters
     with ssh:
         try:
-            return _converse(ssh, request, time.monotonic() + host.deadline)
+            return _converse(ssh, request, give_up)
         finally:
-            _running.remove(ssh)
-            _end(ssh)
+            _end(ssh, _running.pop(ssh))
 
 
 def hang_up() -> None:
     """End every ssh that is still out. They have no tty, so Ctrl-C does not reach them."""
-    for ssh in list(_running):
-        _end(ssh)
+    for ssh, proxied_masters in list(_running.items()):
+        _end(ssh, proxied_masters)
 
 
 def hang_up_when_ended() -> None:
@@ -68,10 +80,12 @@ def hang_up_when_ended() -> None:
             signal.signal(number, end)
 
 
-def _end(ssh: "subprocess.Popen[bytes]") -> None:
+def _end(ssh: "subprocess.Popen[bytes]", proxied_masters: Sequence[str]) -> None:
+    """Its proxies are ended with it, unless they carry a master's connection."""
     if ssh.poll() is None:
         with suppress(OSError):
-            os.killpg(ssh.pid, signal.SIGKILL)
+            kill = os.kill if any(map(os.path.exists, proxied_masters)) else os.killpg
+            kill(ssh.pid, signal.SIGKILL)
 
 
 def _converse(ssh: "subprocess.Popen[bytes]", request: bytes, give_up: float) -> Exchange:
