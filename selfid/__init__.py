@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from selfid.commands.repair import Repair as Repair
     from selfid.commands.repair import Unsettled as Unsettled
     from selfid.commands.repair import repair as repair
+    from selfid.commands.send import Broadcast as Broadcast
     from selfid.commands.send import Delivery as Delivery
+    from selfid.commands.send import broadcast as broadcast
     from selfid.commands.send import send as send
     from selfid.commands.sessions import Ancestor as Ancestor
     from selfid.commands.sessions import LiveSession as LiveSession
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from selfid.errors import SelfidError as SelfidError
     from selfid.errors import StoreError as StoreError
     from selfid.errors import TerminalError as TerminalError
+    from selfid.errors import Undelivered as Undelivered
     from selfid.errors import Unsupported as Unsupported
     from selfid.errors import UsageError as UsageError
     from selfid.model import Answer as Answer
@@ -70,7 +73,7 @@ else:  # a type checker would accept any name from `__getattr__`
         "commands.label": ("label",),
         "commands.release": ("release",),
         "commands.repair": ("Repair", "Unsettled", "repair"),
-        "commands.send": ("Delivery", "send"),
+        "commands.send": ("Broadcast", "Delivery", "broadcast", "send"),
         "commands.sessions": ("Ancestor", "LiveSession", "Sessions", "sessions"),
         "commands.spawn": ("spawn",),
         "commands.status": ("SeatStatus", "Status", "status"),
@@ -78,7 +81,7 @@ else:  # a type checker would accept any name from `__getattr__`
         "commands.whoami": ("whoami",),
         "errors": (
             *("ConfigError", "Conflict", "DamagedStore", "Refusal", "SelfidError", "StoreError"),
-            *("TerminalError", "Unsupported", "UsageError"),
+            *("TerminalError", "Undelivered", "Unsupported", "UsageError"),
         ),
         "model": ("Answer", "Change", "Evidence", "MissingHost", "PaneRef", "Report", "Session"),
         "reasons": ("Reason",),

@@ -59,6 +59,14 @@ class TerminalError(SelfidError):
         return Refusal(Answer("unknown", self.reason, hint=str(self)))
 
 
+class Undelivered(SelfidError):
+    """A message did not reach its seat. With the reason `held` or `unconfirmed` it still may."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 class CannotRun(SelfidError):
     def __init__(self, program: str, error: OSError) -> None:
         super().__init__(f"cannot run {program}: {error.strerror}; check its path and its mode")

@@ -41,6 +41,8 @@ SeveralPanes = Literal["several_labels", "several_clients", "witnesses_disagree"
 
 HostFault = Literal["authentication_needed", "host_key_unknown", "selfid_missing", "update_needed"]
 
+NotDelivered = Literal["not_ready", "no_inbox", "held", "declined", "unconfirmed", "not_submitted"]
+
 Failed = Literal[
     "failed",
     "usage",
@@ -57,4 +59,4 @@ Failed = Literal[
     "label_not_cleared",
 ]
 
-Reason = Literal[Found, NoPane, CannotTell, ServerFault, SeveralPanes, HostFault, Failed]
+Reason = Literal[Found, NoPane, CannotTell, ServerFault, SeveralPanes, HostFault, NotDelivered, Failed]

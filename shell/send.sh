@@ -1,3 +1,8 @@
 #!/bin/sh
-# send.sh TEAM FROM TO MESSAGE [--submit]: claim FROM's pane, then deliver. A MESSAGE of - is read from stdin.
+# send.sh SEAT MESSAGE, or send.sh TEAM FROM TO MESSAGE: see `selfid send --help`.
+command -v selfid >/dev/null || {
+    # An agent's login shell may have reset PATH. Look in the installation, or the checkout, that this is part of.
+    script=$(command -p readlink -f -- "$0")
+    PATH=$PATH:${script%/lib/*/selfid/shell/*}/bin:${script%/shell/*}/.venv/bin
+}
 exec selfid send "$@"

@@ -54,6 +54,16 @@ class Resumption(NamedTuple):
     is_new: bool = False  # the session never had a prompt, so there is no conversation to open
 
 
+class Letter(NamedTuple):
+    session: str
+    text: str  # with its header
+    seconds: float  # for the agent to confirm it
+
+
+class NoInbox(Exception):
+    """This agent, or this version of it, has no inbox. Nothing was sent, so the keyboard may be tried."""
+
+
 class HookEvents(NamedTuple):
     """An agent's names for the two moments at which selfid's hook runs.
 
@@ -71,7 +81,9 @@ class Agent:
     hook_timeout: ClassVar[int]  # ten seconds, in the unit of the agent's settings
     event_field: ClassVar[str] = "hook_event_name"  # of a hook's payload
     after_install: ClassVar[str]  # what the user must do before the hooks run
-    paste_placeholder: ClassVar[str]  # what its screen shows in place of a long paste
+    paste_placeholder: ClassVar[str] = ""  # the start of what its box shows for a long paste, which ends in "]"
+    pause_before_enter: ClassVar[float] = 0.0  # seconds after a paste, in which it would take Enter for a new line
+    start_up_seconds: ClassVar[float] = 0.0  # how long a sender waits for a new client's session, to use its inbox
     ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
     options: ClassVar[Mapping[str, Option]] = {}  # of its command line
     profile_variables: ClassVar[tuple[str, ...]] = ()  # they choose its settings and account, and are stored
@@ -88,6 +100,17 @@ class Agent:
 
     def is_subagent(self, env: Env) -> bool:
         return False
+
+    def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
+        """Put a letter into its session's inbox, and return once the agent has confirmed that it holds it.
+
+        Raises NoInbox, or Undelivered where the letter was held back, refused or not confirmed.
+        """
+        raise NoInbox
+
+    def draft(self, screen: str) -> str | None:
+        """The text in its input box: empty if there is none, and None unless the box is in its ordinary mode."""
+        return None
 
     def is_viewer(self, process: Process) -> bool:
         """Whether a client now shows other processes' sessions, so that a prompt could start a new one."""

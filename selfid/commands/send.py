@@ -1,118 +1,108 @@
-"""Pastes a message into a seat's pane, as text that can run nothing."""
+"""Sends a message to a seat, or to a whole team."""
 
+import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from selfid import agents
-from selfid.agents.base import Agent
-from selfid.commands.claim import claim_as
 from selfid.commands.env import corrected_env
 from selfid.commands.exec import exec_command
-from selfid.commands.messages import check_message
+from selfid.commands.sender import Sender, identify_sender
 from selfid.commands.where import find_seat
 from selfid.config import load
-from selfid.errors import Refusal, SelfidError, Unsupported
-from selfid.model import PaneRef
-from selfid.names import check_seat, printable
-from selfid.observe import liveness
-from selfid.observe.caller import Caller, identify
+from selfid.delivery.messages import check_message, compose
+from selfid.delivery.recipient import Recipient, recipient_in
+from selfid.delivery.routes import Delivery, deliver_to
+from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
+from selfid.model import Answer
+from selfid.names import check_seat
 from selfid.observe.snapshot import Snapshot
-from selfid.observed import Pane
-from selfid.terminals.base import Terminal, bracketed
+from selfid.seats.survey import survey
 
-ARRIVAL_SECONDS = 3.0
-TELLING_LENGTH = 40  # characters; a tall paste scrolls, so its end is what stays in view
+__all__ = ["Broadcast", "Delivery", "broadcast", "send"]
 
-
-class Delivery(NamedTuple):
-    seat: str
-    pane: PaneRef
-    submitted: bool
-    hint: str | None = None  # why Enter was asked for and not pressed
+RETRY_SECONDS = 0.1
 
 
-def claim_for_sending(seat: str, warn: Callable[[str], None]) -> Caller:
-    """A refused claim is only a warning."""
-    caller = identify(seat, config=load())
-    try:
-        refusal = claim_as(caller, seat).hint
-    except SelfidError as error:
-        refusal = str(error)
-    if refusal:
-        warn(f"warning: {seat} was not claimed: {refusal}")
-    return caller
+class Broadcast(NamedTuple):
+    deliveries: list[Delivery]
 
 
-def hand_over_if_configured(words: list[str], caller: Caller) -> None:
-    if sender := load().sender:
-        exec_command([*sender, *words], corrected_env(caller))
-
-
-def send(sender: str, recipient: str, message: str, submit: bool = False) -> Delivery:
-    check_seat(sender)
+def send(seat: str, message: str, *, submit: bool = False, paste: bool = False) -> Delivery:
+    """Send from this process's seat, or as an operator. Raises Undelivered, or Refusal where the seat has no pane."""
+    check_seat(seat)
     check_message(message)
-    snapshot = Snapshot.take(load())
-    answer = find_seat(check_seat(recipient), snapshot)
-    pane = snapshot.panes.get(answer.pane) if answer.pane else None
-    if pane is None:
-        raise Refusal(answer)
-    terminal, agent = snapshot.panes.terminal(pane.ref.on), _agent_in_front(pane, snapshot)
-    # The name goes first, where a leading "!" or "/" would be a command to an agent.
-    lines = [printable(line.expandtabs(4)) for line in f"[{sender}] {message.rstrip()}".splitlines()]
-    if agent is None:  # it may not know a paste, and then a line feed would be Enter
-        terminal.paste(pane, "␊".join(lines))
-        hint = "the message was pasted but not submitted: no recognised agent is in front; press Enter there"
-        return Delivery(recipient, pane.ref, False, hint if submit else None)
-    # The space keeps a last word such as $HOME from opening a pop-up that would take the Enter.
-    text = "\n".join(lines) + " "
-    screen = terminal.screen(pane) if submit else _screen_if_readable(terminal, pane)
-    if agent.shows_dialog(screen):
-        raise SelfidError(f"nothing was sent: {recipient} has a dialog open; answer it, then send again")
-    terminal.write(pane, bracketed(text))
-    if not submit:
-        return Delivery(recipient, pane.ref, False)
-    if _arrives(terminal, pane, text, agent, screen):
-        terminal.write(pane, "\r")
-        return Delivery(recipient, pane.ref, True)
-    hint = "the message was not submitted: it did not appear, or a dialog has opened; look at that pane"
-    return Delivery(recipient, pane.ref, False, hint)
+    sender = identify_sender()
+    return deliver(sender.name, seat, message, submit, paste, sender.reply())
 
 
-def _agent_in_front(pane: Pane, snapshot: Snapshot) -> Agent | None:
-    if client := snapshot.occupants.client_in(pane):
-        agent = agents.driver(client.agent)
-        takes_prompts = not client.headless and not agent.is_viewer(client.process)
-        return agent if takes_prompts and client.process.in_foreground else None
-    holder = liveness.holder(pane, snapshot, leniently=True)
-    if snapshot.panes.root(pane) is None and holder and holder.agent in agents.AGENTS:  # from a sandbox
-        in_front = snapshot.panes.terminal(pane.ref.on).foreground(pane) in (holder.program, holder.agent)
-        return agents.driver(holder.agent) if in_front else None
-    return None
+def broadcast(team: str, message: str, *, submit: bool = False, paste: bool = False) -> Broadcast:
+    """Send to each other seat of a team. A delivery that failed has a `hint`."""
+    check_message(message)
+    sender = identify_sender()
+    return deliver_to_team(sender.name, team, message, submit, paste, sender.reply())
 
 
-def _screen_if_readable(terminal: Terminal, pane: Pane) -> str:
-    try:
-        return terminal.screen(pane)
-    except Unsupported:
-        return ""
+def hand_over_if_configured(words: list[str], sender: Sender, options: list[str]) -> None:
+    """Become the config's `sender`, which knows none of the `options` that were given."""
+    if program := load().sender:
+        if options:
+            raise UsageError(f"the config's `sender` delivers this, and takes no {options[0]}; leave that out")
+        exec_command([*program, *words], corrected_env(sender.caller))
 
 
-def _arrives(terminal: Terminal, pane: Pane, text: str, agent: Agent, before: str) -> bool:
-    """Whether the screen gains the text's end, or the agent's placeholder for it, and no dialog."""
-    signs = (_squeezed(text)[-TELLING_LENGTH:], _squeezed(agent.paste_placeholder))
-
-    def sightings(screen: str) -> int:
-        return sum(map(_squeezed(screen).count, signs))
-
-    give_up = time.monotonic() + ARRIVAL_SECONDS
-    while sightings(screen := terminal.screen(pane)) <= sightings(before):
-        if time.monotonic() > give_up:
-            return False
-        time.sleep(0.02)
-    return not agent.shows_dialog(screen)
+def deliver(
+    sender: str, recipient: str, message: str, submit: bool = False, paste: bool = False, reply: str = ""
+) -> Delivery:
+    """The part of sending that is done on the recipient's host."""
+    text = compose(sender, check_message(message), reply)
+    found, snapshot = _once_started(check_seat(recipient), Snapshot.take(load()))
+    return deliver_to(found, text, snapshot, submit=submit, paste=paste)
 
 
-def _squeezed(text: str) -> str:
-    """Without what wrapping adds."""
-    return "".join(text.replace("│", " ").split())
+def deliver_to_team(
+    sender: str, team: str, message: str, submit: bool = False, paste: bool = False, reply: str = ""
+) -> Broadcast:
+    """All are sent at once, so that a seat that is slow to confirm holds up no other."""
+    text, snapshot = compose(sender, check_message(message), reply), Snapshot.take(load(), "running")
+    seats = [seat.name for seat in survey(snapshot).seats if seat.name.startswith(f"{team}:") and seat.name != sender]
+    if not seats:
+        hint = f"the team {team!r} has no other seat; `selfid status` lists the seats"
+        raise Refusal(Answer("none", "no_such_seat", hint=hint))
+    results: dict[str, Delivery] = {}
+    threads = []
+
+    def attempt(seat: str, step: Callable[[str], None]) -> None:
+        try:
+            step(seat)
+        except (SelfidError, OSError) as raised:
+            error = raised if isinstance(raised, SelfidError) else unforeseen(raised)
+            results[seat] = Delivery(seat, None, hint=str(error), reason=error.reason)
+
+    def finish(found: Recipient, moment: Snapshot, seat: str) -> None:
+        results[seat] = deliver_to(found, text, moment, submit=submit, paste=paste)
+
+    def begin(seat: str) -> None:  # in this thread, which alone may use the store
+        threads.append(threading.Thread(target=attempt, args=(seat, partial(finish, *_once_started(seat, snapshot)))))
+        threads[-1].start()
+
+    for seat in seats:
+        attempt(seat, begin)
+    for thread in threads:
+        thread.join()
+    return Broadcast([results[seat] for seat in seats])
+
+
+def _once_started(seat: str, snapshot: Snapshot) -> tuple[Recipient, Snapshot]:
+    """An agent that has only just been spawned is given time to open its session."""
+    while True:
+        answer = find_seat(seat, snapshot)
+        pane = snapshot.panes.get(answer.pane) if answer.pane else None
+        if pane is None:
+            raise Refusal(answer)
+        found = recipient_in(pane, seat, snapshot)
+        if not found.is_starting:
+            return found, snapshot
+        time.sleep(RETRY_SECONDS)
+        snapshot = snapshot.later()

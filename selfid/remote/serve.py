@@ -8,7 +8,7 @@ from typing import Any
 from selfid.commands.history import history
 from selfid.commands.label import label
 from selfid.commands.repair import repair
-from selfid.commands.send import send
+from selfid.commands.send import deliver, deliver_to_team
 from selfid.commands.sessions import sessions
 from selfid.commands.spawn import spawn_from_afar
 from selfid.commands.status import status
@@ -26,7 +26,9 @@ CALLS: Mapping[str, Callable[..., object]] = {
     "where": where,
     "label": label,
     "spawn": spawn_from_afar,
-    "send": send,
+    "deliver": deliver,
+    "deliver_to_team": deliver_to_team,
+    "send": deliver,  # as 0.1.0 calls it
 }
 
 

@@ -158,19 +158,25 @@ class Tmux(Terminal):
         self._run(["kill-pane", "-t", pane.ref.id])
 
     def write(self, pane: Pane, text: str) -> None:
-        self._paste_buffer(pane, text, "-dr")
+        # From 3.7 tmux spells out escape bytes unless it is given -S. An older one rejects that, and then does nothing.
+        done = self._paste_buffer(pane, text, "-drS")
+        if re.search(r"(unknown|invalid|illegal) (flag|option)\W+S|usage: paste-buffer", done.stderr):
+            done = self._paste_buffer(pane, text, "-dr")
+        self._output(done)
 
     def paste(self, pane: Pane, text: str) -> None:
         if self._describe(pane, "pane_in_mode") != "0":
             # tmux would then leave out the brackets, and the program would take the text for keys.
             raise TerminalError("busy", f"{pane.ref} is in copy mode; press q there to end that, then send again")
-        self._paste_buffer(pane, text, "-drp")
+        if self._describe(pane, "pane_input_off") != "0":
+            raise TerminalError("busy", f"{pane.ref} has its input turned off; run `tmux select-pane -e` there")
+        self._output(self._paste_buffer(pane, text, "-drp"))
 
-    def _paste_buffer(self, pane: Pane, text: str, flags: str) -> None:
+    def _paste_buffer(self, pane: Pane, text: str, flags: str) -> subprocess.CompletedProcess[str]:
         # Unlike send-keys, a buffer goes past copy mode and is not copied to synchronized panes.
         buffer = f"selfid-{os.urandom(6).hex()}"
         load, paste = ["load-buffer", "-b", buffer, "-"], ["paste-buffer", flags, "-b", buffer]
-        self._run(["has-session", "-t", pane.ref.id], load, [*paste, "-t", pane.ref.id], stdin=text)
+        return self._call(["has-session", "-t", pane.ref.id], load, [*paste, "-t", pane.ref.id], stdin=text)
 
     def screen(self, pane: Pane) -> str:
         return self._run(["capture-pane", "-p", "-J", "-t", pane.ref.id])

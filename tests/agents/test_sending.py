@@ -1,4 +1,4 @@
-"""`send.sh` from real seats, and `send --submit` into real TUIs."""
+"""`send.sh` from real seats, and `send --paste` into real input boxes."""
 
 import pytest
 
@@ -71,18 +71,18 @@ def test_sandboxed_spawned_seats_hand_over_to_a_sender_with_their_own_panes(stag
     assert "allow" in walled_in.err
 
 
-def test_unsandboxed_spawned_seats_paste_into_each_others_panes(stage, codex):
+def test_unsandboxed_spawned_seats_send_to_each_others_conversations(stage, codex):
     operate(stage.home, "install", "codex")
     names = spawn_three(codex)
     first, second, third = names
     sessions = {pane: outcome.out for pane, outcome in codex.run_all("echo $CODEX_SESSION_ID").items()}
 
-    # One at a time, since a paste would mix with the prompt that makes its recipient send.
+    # One at a time, since a turn that a message begins would get in the way of the next prompt.
     for (pane, line), recipient in zip(each_to_the_next(names).items(), (second, third, first), strict=True):
         text = f"[team:{names[pane]}] hello from {names[pane]}"
         assert codex.run(pane, line) == (0, stage.ref(recipient), "")
-        codex.wait(recipient, lambda text=text, to=recipient: text in codex.composer(to), "the message")
-        assert not codex.model.heard(text)
+        codex.wait(recipient, lambda text=text, to=recipient: codex.model.times_told(sessions[to], text), "the message")
+        codex.wait(recipient, lambda to=recipient: not codex.is_busy(to), "the turn to end")
     assert_all_seated(codex, names, sessions)
 
     before = records(stage, first, "team:co1")
@@ -104,13 +104,13 @@ def cautious(request, make_codex, make_claude):
     return codex
 
 
-def test_submit_reaches_the_model_but_never_answers_an_approval_dialog(stage, cautious):
+def test_a_submitted_paste_reaches_the_model_but_never_answers_an_approval_dialog(stage, cautious):
     pane = stage.panes[0]
     cautious.start(pane)
     operate(stage.home, "label", "team:bob", "--pane", stage.ref(pane))
 
     def submit(message):
-        return stage.home.selfid("send", "team", "alice", "bob", message, "--submit")
+        return stage.home.selfid("send", "team", "alice", "bob", message, "--paste", "--submit")
 
     for kind, message in MESSAGES.items():
         assert submit(message)[:2] == (0, stage.ref(pane)), (kind, stage.screen(pane))
@@ -126,25 +126,28 @@ def test_submit_reaches_the_model_but_never_answers_an_approval_dialog(stage, ca
     for key in ("", "Tab"):
         stage.tmux("send-keys", "-t", pane, key)
         for options in (["--submit"], []):
-            held_back = stage.home.selfid("send", "team", "alice", "bob", "go ahead", *options)
+            held_back = stage.home.selfid("send", "team", "alice", "bob", "go ahead", "--paste", *options)
             assert held_back.code == 1, stage.screen(pane)
             assert "has a dialog open" in held_back.err
     assert "1. Yes" in stage.screen(pane)
     assert "go ahead" not in stage.screen(pane)
+
+    assert stage.home.selfid("send", "team:bob", "1", "--submit", "--field", "via") == (0, "inbox", "")
+    assert "1. Yes" in stage.screen(pane)
     assert errand.output is None
     assert not (cautious.workspace / "approved").exists()
 
 
-def test_submit_starts_no_session_from_claudes_agent_view(stage, claude):
+def test_claudes_agent_view_gets_no_paste_and_its_conversation_still_gets_messages(stage, claude):
     pane = stage.panes[0]
     claude.start(pane)
     claude.run(pane, "selfid claim team:bob")
     stage.tmux("send-keys", "-t", pane, "Left")
     claude.wait(pane, lambda: "for a new session" in claude.composer(pane), "the agent view")
 
-    held_back = stage.home.selfid("send", "team", "alice", "bob", "go ahead", "--submit")
+    assert stage.home.selfid("send", "team:bob", "typed", "--paste", "--submit").code == 1
+    claude.wait(pane, lambda: stage.home.selfid("send", "team:bob", "go ahead").code == 0, "the job to start")
 
-    assert held_back.code == 1
-    assert "not submitted" in held_back.err
-    claude.wait(pane, lambda: "go ahead" in claude.composer(pane), "the message")
-    assert not claude.model.heard("go ahead")
+    claude.wait(pane, lambda: claude.model.heard("go ahead"), "the message")
+    (conversation,) = ["".join(each) for each in claude.model.conversations.values() if "go ahead" in "".join(each)]
+    assert ("errand_" in conversation, claude.model.heard("[operator] typed")) == (True, False)

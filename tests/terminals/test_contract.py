@@ -14,6 +14,7 @@ from tests.stages.cast import Claude, Codex
 from tests.stages.zellij import ZellijStage
 from tests.terminals.conftest import PLAIN_STAGES, STAGES, on
 
+REPLY = "(to reply: selfid send dev:bob 'MESSAGE')"
 SEAT = "dev:alice"
 AWKWARD_SEATS = [
     " équipe b:アリス  d ",
@@ -212,6 +213,7 @@ def test_spawn_places_the_seat_before_its_command_starts(stage, home):
         assert [stage.label_of(pane) for pane in (*stage.panes, new)] == ["dev:boss", "", "", SEAT]
 
 
+@also_plain
 def test_send_submits_to_the_recipients_agent_alone_or_says_what_is_lacking(stage):
     recipient, bystander = Claude(stage, stage.panes[0]), Claude(stage, stage.panes[2])
     recipient.run(f"selfid claim {SEAT}")
@@ -219,20 +221,20 @@ def test_send_submits_to_the_recipients_agent_alone_or_says_what_is_lacking(stag
     if can(stage, "sends"):
         assert sent == (0, stage.ref(recipient.pane), "")
         eventually(lambda: recipient.typed.endswith(b"\r"), "Enter")
-        assert recipient.typed.decode() == "\x1b[200~[dev:bob] --é $x\\n\nnext \x1b[201~\r"
+        assert recipient.typed.decode() == f"\x1b[200~[dev:bob] --é $x\\n\nnext\n{REPLY} \x1b[201~\r"
     else:
         assert (sent.code, recipient.typed) == (1, b"")
-        assert "can only act on the focused pane" in sent.err
+        assert re.search("can only act on the focused pane|cannot read a pane", sent.err)
     assert bystander.typed == b""
 
 
-def test_a_message_to_a_shell_runs_nothing(stage, home):
+@also_plain
+def test_a_shell_is_shown_a_message_and_runs_nothing(stage, home):
     pane = stage.panes[0]
     stage.ask(pane, f"selfid claim {SEAT}")
-    sent = stage.ask(stage.panes[1], "selfid send dev bob alice 'x\ntouch ~/ran\nend'")
-    assert sent.code == (0 if can(stage, "sends") else 1)
-    if can(stage, "sends"):
-        eventually(lambda: "[dev:bob] x␊touch ~/ran␊end" in stage.screen(pane), "the message")
+    sent = stage.ask(stage.panes[1], "selfid send dev bob alice 'x\ntouch ~/ran\nend' --field via")
+    assert sent == (0, "screen", "")
+    assert stage.ask(pane, "echo next").out == "next"
     assert not (home.path / "ran").exists()
 
 

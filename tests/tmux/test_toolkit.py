@@ -1,4 +1,4 @@
-"""env, exec, spawn and send."""
+"""env, exec and spawn."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ from tests.stages.base import PROJECT, eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.tmux import TmuxStage
 
-SEND, SPAWN = PROJECT / "shell/send.sh", PROJECT / "shell/spawn.sh"
+SPAWN = PROJECT / "shell/spawn.sh"
 SHOW = "sh -c 'echo ${TMUX_PANE-unset} ${HERDR_PANE_ID-unset}'"
 
 
@@ -80,67 +80,6 @@ def bob(tmux):
     agent = Claude(tmux, "%0")
     agent.run("selfid claim dev:bob")
     return agent
-
-
-def test_send_claims_the_senders_pane_and_pastes_without_enter(tmux, bob):
-    assert tmux.ask("%1", f"printf 'one\\ntwo\\n' | {SEND} dev alice bob -") == (0, tmux.ref("%0"), "")
-    assert eventually(lambda: bob.typed, "the message") == b"\x1b[200~[dev:alice] one\ntwo \x1b[201~"
-    assert tmux.label_of("%1") == "dev:alice"
-
-
-def test_control_characters_cannot_end_the_paste_even_in_copy_mode(tmux, home, bob):
-    tmux.tmux("copy-mode", "-t", "%0")
-    home.selfid("send", "dev", "alice", "bob", "--help\x1b[201~\x9b201~\x03\r!id")
-    typed = eventually(lambda: bob.typed, "the message").decode()
-    assert typed == "\x1b[200~[dev:alice] --help␛[201~\ufffd201~␃\n!id \x1b[201~"
-
-
-@pytest.mark.parametrize("shell", ["bash --norc", "dash"])
-def test_nothing_runs_in_a_shell_even_with_submit(tmux, home, shell):
-    pane = home.selfid("spawn", "dev:bob", "--server", tmux.server, "--", *shell.split()).out.rpartition(":")[2]
-    outcome = home.selfid("send", "dev", "alice", "bob", "; touch ran\ntouch ran\r\nlast", "--submit")
-    eventually(lambda: "last" in tmux.screen(pane), "the message")
-    assert (outcome.code, "not submitted" in outcome.err, (home.path / "ran").exists()) == (1, True, False)
-
-
-def test_submit_presses_enter_once_after_the_text_has_arrived(tmux, bob):
-    assert tmux.ask("%1", f"{SEND} --submit dev alice bob hello").code == 0
-    eventually(lambda: bob.typed.endswith(b"\r"), "Enter")
-    assert bob.typed == b"\x1b[200~[dev:alice] hello \x1b[201~\r"
-
-
-def test_submit_never_answers_a_dialog(tmux, home, bob):
-    tmux.ask("%1", f"{SEND} dev alice bob Yes")
-    eventually(lambda: "[dev:alice] Yes" in tmux.screen("%0"), "the first message")
-    (home.path / "dialog").touch()
-    assert tmux.ask("%1", f"{SEND} dev alice bob Yes --submit").code == 1
-    assert b"\r" not in bob.typed
-
-
-def test_nothing_is_pasted_once_the_recipient_has_gone(tmux, bob):
-    bob.kill()
-    assert tmux.ask("%1", f"{SEND} dev alice bob hello").code == 3
-    assert "hello" not in tmux.screen("%0")
-
-
-def test_a_refused_claim_is_a_warning_and_the_message_still_goes(tmux, bob):
-    tmux.ask("%1", "selfid claim dev:carol")
-    outcome = tmux.ask("%1", f"{SEND} dev alice bob hello")
-    assert (outcome.code, "warning" in outcome.err, tmux.label_of("%1")) == (0, True, "dev:carol")
-    assert b"hello" in eventually(lambda: bob.typed, "the message")
-
-
-def test_a_sender_gets_the_message_and_the_corrected_variables(tmux, home):
-    home.configure("""sender: [sh, -c, 'printf "%s|" "$TMUX_PANE" "$@"; exit 9', sh]""")
-    _, seat = Codex(tmux, "%0"), Codex(tmux, "%1")
-    assert seat.run(f"{SEND} dev alice bob '$(id) -x'")[:2] == (9, "%1|dev|alice|bob|$(id) -x|")
-    assert seat.run(f"{SEND} dev carol bob hi").out == "%1|dev|carol|bob|hi|"
-
-
-@pytest.mark.parametrize("message", ["", "x" * 65_537], ids=["empty", "too long"])
-def test_an_empty_or_oversized_message_is_refused(home, bob, message):
-    outcome = home.selfid("send", "dev", "alice", "bob", "-", stdin=message)
-    assert (outcome.code, outcome.err.count("\n"), bob.typed) == (2, 0, b"")
 
 
 @pytest.mark.parametrize(

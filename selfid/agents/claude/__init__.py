@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from selfid.agents import is_named_claude
-from selfid.agents.base import Agent, Finder, HookEvents, Resumption
+from selfid.agents.base import Agent, Finder, HookEvents, Letter, Resumption, Surroundings
+from selfid.agents.claude import box, inbox
 from selfid.agents.claude.registry import config_folder, registered_session, registry_row
 from selfid.agents.claude.resuming import OPTIONS, resumption
 from selfid.agents.options import Given
@@ -39,6 +40,7 @@ class Claude(Agent):
     hook_timeout = 10
     after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted text"
+    start_up_seconds = 8.0
     options = OPTIONS
     profile_variables = (
         *("CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),
@@ -69,6 +71,12 @@ class Claude(Agent):
         if env.get("CLAUDE_PID") == str(process.pid):
             return env.get("CLAUDE_CODE_SESSION_ID")
         return registered_session(process)
+
+    def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
+        inbox.post(letter, client, around)
+
+    def draft(self, screen: str) -> str | None:
+        return box.draft_on(screen)
 
     def is_viewer(self, process: Process) -> bool:
         return bool(registry_row(process).get("parkedJobId"))

@@ -15,9 +15,13 @@ def config_folder(env: Env) -> str:
     return env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
 
 
+def folder_of(process: Process) -> str:
+    return config_folder(process.env_hints or os.environ)
+
+
 def registry_row(process: Process) -> Mapping[str, object]:
     """The process's own row, or an empty one. A killed session leaves its row for the pid's next holder."""
-    path = os.path.join(config_folder(process.env_hints or os.environ), "sessions", f"{process.pid}.json")
+    path = os.path.join(folder_of(process), "sessions", f"{process.pid}.json")
     for _ in range(2):  # it is rewritten in place, so one read can catch it half done
         try:
             with open(path, "rb") as file:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents, Resumption
-from selfid.agents.codex.finder import NAME, ThreadFinder
+from selfid.agents.base import Agent, HookEvents, Letter, Resumption, Surroundings
+from selfid.agents.codex import box, inbox
+from selfid.agents.codex.finder import NAME, ThreadFinder, native_program
 from selfid.agents.codex.launch import home_folder, role_of
 from selfid.agents.codex.resuming import OPTIONS, resumption
 from selfid.agents.options import Given
@@ -27,6 +28,7 @@ class Codex(Agent):
     hook_timeout = 10
     after_install = "restart Codex and accept its hook review, which selfid leaves to you"
     paste_placeholder = "[Pasted Content"
+    start_up_seconds = 8.0
     options = OPTIONS
     profile_variables = ("CODEX_HOME", "CODEX_SQLITE_HOME")
     secret_variables = ("CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
@@ -43,6 +45,12 @@ class Codex(Agent):
     def is_subagent(self, env: Env) -> bool:
         thread = env.get("CODEX_THREAD_ID")
         return thread is not None and thread != env.get("CODEX_SESSION_ID", thread)
+
+    def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
+        inbox.post(letter, native_program(client, around))
+
+    def draft(self, screen: str) -> str | None:
+        return box.draft_on(screen)
 
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CODEX_SESSION_ID": payload.get("session_id"), "CODEX_TOOL_CALL_ID": payload.get("tool_use_id")}

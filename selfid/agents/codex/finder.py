@@ -99,8 +99,12 @@ class ThreadFinder(Finder):
         return {ref: client.process for ref, client in clients if client.agent == NAME and not client.headless}
 
     def _ports_of(self, client: Process) -> frozenset[int]:
-        """Where the client is npm's launcher, the listener is its child."""
-        neighbours = self.around.processes.led_by(client.leader)
-        launched = (process for process in neighbours if process.parent == client.pid and AGENTS[NAME].runs_as(process))
-        ports = next(launched, client).ports
+        ports = native_program(client, self.around).ports
         return frozenset(() if ports is HIDDEN else ports)
+
+
+def native_program(client: Process, around: Surroundings) -> Process:
+    """Where the client is npm's launcher, the program itself is its child."""
+    neighbours = around.processes.led_by(client.leader)
+    launched = (process for process in neighbours if process.parent == client.pid and AGENTS[NAME].runs_as(process))
+    return next(launched, client)

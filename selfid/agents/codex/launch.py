@@ -50,14 +50,14 @@ def has_activity_in_title(client: Process) -> bool:
 
 
 def address_of(daemon: Process) -> Address | None:
-    return _address(_option(daemon, "--listen") or "", daemon)
+    return _address(option_of(daemon, "--listen") or "", daemon)
 
 
 def may_be_client(client: Process, address: Address) -> bool:
     """False where its arguments and its home show that a client uses another server, or none."""
     if client.arguments is not HIDDEN and "--no-daemon" in client.arguments:
         return False
-    own = _address(_option(client, "--remote") or "unix://", client)
+    own = _address(option_of(client, "--remote") or "unix://", client)
     if own is None or client.env is HIDDEN:
         return True
     if isinstance(own, str) and isinstance(address, str):
@@ -65,7 +65,7 @@ def may_be_client(client: Process, address: Address) -> bool:
     return isinstance(own, tuple) and isinstance(address, tuple) and own[1] == address[1]
 
 
-def _option(process: Process, name: str) -> str | None:
+def option_of(process: Process, name: str) -> str | None:
     if process.arguments is HIDDEN:
         return None
     words = [part for word in process.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]

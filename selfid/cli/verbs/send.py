@@ -2,51 +2,98 @@
 
 import sys
 
-from selfid.cli.declarations import HOST, REPORTS, SEATS, Argument, Command, Flag
+from selfid.cli.declarations import HOST, REPORTS, SEATS, Argument, Command, Flag, Option
 from selfid.cli.hosts import on_hosts
 from selfid.cli.output import Output, complain, say
-from selfid.commands.messages import check_message, read_message
-from selfid.commands.send import claim_for_sending, hand_over_if_configured, send
+from selfid.commands.send import Broadcast, deliver, deliver_to_team, hand_over_if_configured
+from selfid.commands.sender import identify_sender
+from selfid.delivery.messages import check_message, read_message
+from selfid.errors import UsageError
 from selfid.model import LOCAL
 from selfid.names import check_seat
 
+FORMS = "SEAT MESSAGE, --team TEAM MESSAGE or TEAM FROM TO MESSAGE"
 
-def run(output: Output, team: str, sender: str, recipient: str, message: str, submit: bool, host: str | None) -> int:
-    own_seat, their_seat = check_seat(f"{team}:{sender}"), check_seat(f"{team}:{recipient}")
-    text = check_message(read_message(sys.stdin.buffer) if message == "-" else message)
-    caller = claim_for_sending(own_seat, warn=complain)
-    if host in (None, LOCAL):
-        hand_over_if_configured([team, sender, recipient, text], caller)
-    delivery = on_hosts(host, False, send, sender=own_seat, recipient=their_seat, message=text, submit=submit)
-    say(delivery.pane.ref) if output.is_text else output.data(delivery)
+
+def run(output: Output, words: list[str], team: str | None, submit: bool, paste: bool, host: str | None) -> int:
+    named, recipient = _seats_in(words[:-1], team)
+    message = check_message(read_message(sys.stdin.buffer) if words[-1] == "-" else words[-1])
+    sender, is_local = identify_sender(named, warn=complain), host in (None, LOCAL)
+    reply = sender.reply(from_afar=not is_local)
+    arguments = {"sender": sender.name, "message": message, "submit": submit, "paste": paste, "reply": reply}
+    if recipient is None:
+        return _show_broadcast(output, on_hosts(host, False, deliver_to_team, team=team, **arguments))
+    if is_local and (names := words[:-1] if named else _within_one_team(sender.seat, recipient)):
+        options = {"--submit": submit, "--paste": paste, "--json": output.as_json, "--field": output.field}
+        hand_over_if_configured([*names, message], sender, [flag for flag, given in options.items() if given])
+    delivery = on_hosts(host, False, deliver, recipient=recipient, **arguments)
+    say(str(delivery.pane)) if output.is_text else output.data(delivery)
     if delivery.hint:
         complain(delivery.hint)
     return 1 if delivery.hint else 0
 
 
-def _take_the_message_by_its_place(words: list[str]) -> list[str]:
-    """So that it may begin with a dash."""
-    match words:
-        case [team, sender, to, text] | ["--submit", team, sender, to, text] | [team, sender, to, text, "--submit"]:
-            if not any(name.startswith("-") for name in (team, sender, to)):
-                return [*(["--submit"] if len(words) == 5 else []), "--", team, sender, to, text]
-    return words
+def _seats_in(names: list[str], team: str | None) -> tuple[str | None, str | None]:
+    """The seat that the caller says it is, and the one recipient."""
+    match names, team:
+        case [], str():
+            return None, None
+        case [seat], None:
+            return None, check_seat(seat)
+        case [both, own, other], None:
+            return check_seat(f"{both}:{own}"), check_seat(f"{both}:{other}")
+    raise UsageError(f"send takes {FORMS}; put the message in quotes")
+
+
+def _within_one_team(seat: str | None, recipient: str) -> list[str]:
+    """TEAM, FROM and TO, where those can name both seats."""
+    team, _, own = (seat or "").partition(":")
+    return [team, own, recipient.removeprefix(f"{team}:")] if seat and recipient.startswith(f"{team}:") else []
+
+
+def _show_broadcast(output: Output, done: Broadcast) -> int:
+    if not output.is_text:
+        output.data(done)
+    for delivery in done.deliveries:
+        if delivery.hint:
+            complain(f"{delivery.seat}: {delivery.hint}")
+        elif output.is_text:
+            say(f"{delivery.seat} {delivery.pane}")
+    return 1 if any(delivery.hint for delivery in done.deliveries) else 0
+
+
+def _let_the_message_begin_with_a_dash(words: list[str]) -> list[str]:
+    """The last word that is none of this command's options is the message, whatever it looks like."""
+    known = {each.flag: each for each in COMMAND.parameters if isinstance(each, Option)}
+    options, plain, remaining = [], [], iter(words)
+    for word in remaining:
+        option = known.get(word.partition("=")[0])
+        if word in ("--", "-h", "--help"):
+            return words
+        if option is None:
+            plain.append(word)
+        elif isinstance(option, Flag) or "=" in word:
+            options.append(word)
+        elif (value := next(remaining, None)) is None:
+            return words
+        else:
+            options += [word, value]
+    return words if any(name.startswith("-") for name in plain[:-1]) else [*options, "--", *plain]
 
 
 COMMAND = Command(
     "send",
     run,
-    "Claim FROM's pane, then deliver a message to TO.",
+    "Send a message to a seat, or to a team.",
     group=SEATS,
-    example="selfid send dev alice bob 'the tests pass'",
+    example="selfid send dev:bob 'the tests pass'",
     parameters=(
-        Argument("team", "The team of both seats.", required=True),
-        Argument("sender", "My name in it.", metavar="FROM", required=True),
-        Argument("recipient", "The recipient's name in it.", metavar="TO", required=True),
-        Argument("message", "The text, or - to read it from stdin.", required=True),
-        Flag("--submit", "Press Enter, once the text shows in an agent."),
+        Argument("words", f"{FORMS}. A MESSAGE of - is read from stdin.", required=True, many=True),
+        Option("--team", "TEAM", "Send to every other seat of this team."),
+        Flag("--submit", "Press Enter, where the message goes into an agent's input box."),
+        Flag("--paste", "Paste into the input box or the program in front, and leave it for a person."),
         HOST,
         *REPORTS,
     ),
-    prepare=_take_the_message_by_its_place,
+    prepare=_let_the_message_begin_with_a_dash,
 )

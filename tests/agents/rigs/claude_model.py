@@ -26,6 +26,8 @@ class ClaudeModel(MockModel):
     def _next_block(self, request, session):
         errand, result = self._current_turn(request["messages"])
         is_side_request = not any(tool.get("name") == "Bash" for tool in request.get("tools", []))
+        if not is_side_request:
+            self.note_conversation(session, request["messages"])
         if not errand or is_side_request:
             return self._say("noted")
         errand.session = session

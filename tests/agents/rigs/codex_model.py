@@ -30,6 +30,7 @@ class CodexModel(MockModel):
     def _next_item(self, request, thread):
         if "format" in (request.get("text") or {}):
             return self._say(json.dumps({"title": self.title or self.unique("Topic")}))
+        self.note_conversation(thread, request["input"])
         errand, results = self._current_turn(request["input"])
         if not errand:
             return self._say("noted")

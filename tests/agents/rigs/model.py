@@ -31,6 +31,7 @@ class MockModel(ABC):
     def __init__(self):
         self.requests = []  # the body of every model request, oldest first
         self.header_values = set()  # of all of them
+        self.conversations = {}  # by session, the texts that its latest request gave in the user's name
         self._errands = {}
         self._numbers = itertools.count(1)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -58,6 +59,14 @@ class MockModel(ABC):
         """Whether any request so far held this text."""
         quoted = json.dumps(text)[1:-1]
         return any(quoted in json.dumps(request) for request in self.requests)
+
+    def note_conversation(self, session, messages):
+        contents = (message["content"] for message in messages if message.get("role") == "user")
+        parts = (part for each in contents for part in ([{"text": each}] if isinstance(each, str) else each))
+        self.conversations[session] = [part["text"] for part in parts if "text" in part]
+
+    def times_told(self, session, text):
+        return sum(each.count(text) for each in self.conversations.get(session, []))
 
     @abstractmethod
     def serves(self, path): ...

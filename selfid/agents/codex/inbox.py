@@ -1,0 +1,54 @@
+"""Queues a message for a thread with `codex queue`, run by the recipient's own program, home and server."""
+
+import os
+import subprocess
+
+from selfid.agents.base import Letter, NoInbox
+from selfid.agents.codex.launch import home_folder, option_of
+from selfid.errors import Undelivered
+from selfid.observed import HIDDEN
+from selfid.system.processes import Process
+
+USAGE_ERROR = 2  # what a version without `queue` exits with
+
+
+def post(letter: Letter, client: Process) -> None:
+    """`client` is the native program, where npm's launcher has started one."""
+    home = client.absolute(home_folder(client.env_hints))
+    if client.argv is HIDDEN or client.arguments is HIDDEN or client.executable is HIDDEN or home is HIDDEN:
+        raise NoInbox
+    program = client.argv[: len(client.argv) - len(client.arguments)]  # with its script, if it is an interpreter
+    try:
+        done = subprocess.run(
+            [*program, "queue", *_server_options(client), f"--thread={letter.session}", f"--message={letter.text}"],
+            executable=client.executable,
+            # Nothing is taken from a workspace: neither a project's settings, nor a program on its PATH.
+            cwd="/",
+            env={**client.env_hints, "CODEX_HOME": home, "PATH": os.defpath},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=letter.seconds,
+        )
+    except subprocess.TimeoutExpired:
+        cause = f"`codex queue` did not answer in {letter.seconds:g} s"
+        raise Undelivered("unconfirmed", f"{cause}; the message may yet arrive, so look before sending again") from None
+    except OSError as error:
+        raise Undelivered("no_inbox", f"`codex queue` cannot be run: {error.strerror}; try --paste") from None
+    if done.returncode == USAGE_ERROR:
+        raise NoInbox
+    if done.returncode:
+        complaint = done.stderr.strip().rpartition("\n")[2][:200]
+        raise Undelivered("declined", f"`codex queue` failed ({complaint}); restart that Codex, or try --paste")
+    if not any(line.startswith("Queued") and letter.session in line for line in done.stdout.splitlines()):
+        cause = "`codex queue` did not say that it queued the message"
+        raise Undelivered("unconfirmed", f"{cause}; look before sending again, and see if selfid has an update")
+
+
+def _server_options(client: Process) -> list[str]:
+    server, token = option_of(client, "--remote"), option_of(client, "--remote-auth-token-env")
+    if server and server.startswith("unix://") and (path := server.removeprefix("unix://")):
+        server = f"unix://{client.absolute(path)}"
+    options = {"--remote": server, "--remote-auth-token-env": token}
+    return [f"{name}={value}" for name, value in options.items() if value]

@@ -1,0 +1,87 @@
+"""Who is sending. A seat that sends also claims its pane, and so mends its own label and record."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from selfid.commands.claim import claim_as
+from selfid.config import load
+from selfid.delivery.messages import how_to_reply
+from selfid.errors import Conflict, SelfidError
+from selfid.observe.caller import Caller, identify
+from selfid.observe.gather import Located
+from selfid.observe.liveness import holder, liveness, seat_on_label, seat_to_resume
+from selfid.observe.snapshot import Snapshot
+
+Warn = Callable[[str], None]
+
+
+class Sender(NamedTuple):
+    name: str  # for the message's header
+    seat: str | None  # where a reply would reach it
+    caller: Caller
+
+    def reply(self, *, from_afar: bool = False) -> str:
+        return how_to_reply(self.seat, from_afar=from_afar) if self.seat else ""
+
+
+def identify_sender(named: str | None = None, warn: Warn = lambda _: None) -> Sender:
+    """`named` is the seat that the caller says it is. A refused claim is only a warning."""
+    config = load()
+    caller = identify(named, config=config)
+    source = caller.source
+    snapshot = source.snapshot if isinstance(source, Located) else Snapshot.take(config)
+    own = _own_seat(source) if isinstance(source, Located) else source.holder
+    if own and named not in (None, own):
+        warn(f"warning: {named} was not claimed: this is {own}, and the message goes under that name")
+    if seat := own or named or (_seat_left_here(source) if isinstance(source, Located) else None):
+        if refusal := _claim(seat, caller):
+            if not own:
+                warn(f"warning: {seat} was not claimed: {refusal}")
+        else:
+            own = seat
+    if own:
+        return Sender(own, own, caller)
+    kind = caller.answer.session.agent if caller.answer.session else "operator"
+    if named and (snapshot.store.leniently.of_seat(named) or snapshot.store.leniently.history(named)):
+        return Sender(f"{kind}, as {named}", None, caller)
+    return Sender(named or kind, None, caller)  # a name that no seat has had misleads nobody
+
+
+def _own_seat(caller: Located) -> str | None:
+    """A conversation stays its seat's, even while another seat's pane shows it."""
+    snapshot, session = caller.snapshot, caller.answer.session
+    held = holder(caller.pane, snapshot, leniently=True) if caller.pane else None
+    if held and (session is None or held.session == session.id):
+        return held.seat
+    recorded = snapshot.store.leniently.of_session(session.id) if session and session.id else []
+    live = next((each for each in recorded if liveness(each, snapshot).pane), held)
+    return live.seat if live else None
+
+
+def _seat_left_here(caller: Located) -> str | None:
+    """The seat of an agent whose record is stale or missing."""
+    session = caller.answer.session
+    if caller.pane is None or session is None:
+        return None
+    return seat_to_resume(session.id or "", caller.snapshot) or seat_on_label(caller.pane, caller.snapshot)
+
+
+def _claim(seat: str, caller: Caller) -> str | None:
+    """Returns why it was refused."""
+    try:
+        if caller.answer.pane and isinstance(caller.source, Located):
+            _check_sending_may_take(seat, caller.source)
+        return claim_as(caller, seat).hint
+    except SelfidError as error:
+        return str(error)
+
+
+def _check_sending_may_take(seat: str, caller: Located) -> None:
+    """A claim that is only a side effect is held to more than `selfid claim` is."""
+    store = caller.snapshot.store
+    placement = store.of_seat(seat)
+    if placement and (pane := liveness(placement, caller.snapshot).pane) and pane.ref != caller.answer.pane:
+        raise Conflict(f"it is live in {pane.ref}; to send under your own name, write `selfid send SEAT MESSAGE`")
+    last = placement or next((past.placement for past in reversed(store.history(seat))), None)
+    if last and last.agent and caller.answer.session is None:
+        raise Conflict(f"an agent held it last; if this shell is to have it, run `selfid claim {seat}`")

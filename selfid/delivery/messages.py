@@ -1,0 +1,47 @@
+"""What may be sent as a message, and the text in which it arrives."""
+
+import re
+import shlex
+from typing import BinaryIO
+
+from selfid.errors import UsageError
+from selfid.names import printable
+
+MAX_BYTES = 65_536  # with its header it must fit into one argument of a program
+
+
+def read_message(stream: BinaryIO) -> str:
+    data = stream.read(MAX_BYTES + 1)
+    _check_size(len(data))
+    try:
+        return data.decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise UsageError("the message is not UTF-8; convert it, or send its path") from None
+
+
+def check_message(message: str) -> str:
+    _check_size(len(message.encode(errors="replace")))
+    if not message.strip():
+        raise UsageError("the message is empty; give its text, or `-` to read it from stdin")
+    return message.replace("\0", "␀")  # no argument can hold one
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise UsageError(f"the message is longer than {MAX_BYTES} bytes; put it in a file and send the path")
+
+
+def how_to_reply(seat: str, *, from_afar: bool = False) -> str:
+    dashes = "-- " if seat.startswith("-") else ""
+    line = f"selfid send {'--host HOST ' if from_afar else ''}{dashes}{shlex.quote(seat)} 'MESSAGE'"
+    return f"{'from another host; ' if from_afar else ''}to reply: {line}"
+
+
+def compose(sender: str, message: str, reply: str) -> str:
+    """The name goes first, where a leading "!" or "/" would be a command to an agent.
+
+    Of the control characters only line feeds and tabs are left.
+    """
+    body = re.sub(r"\r\n?", "\n", message).rstrip("\n")
+    body = re.sub(r"[^\n\t]+", lambda part: printable(part[0]), body)
+    return f"[{printable(sender)}] {body}" + (f"\n({printable(reply)})" if reply else "")

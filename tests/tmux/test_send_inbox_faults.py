@@ -1,0 +1,38 @@
+"""Inboxes that are missing, hung or of a changed form. The real ones are tested in tests/agents."""
+
+import json
+import socket
+
+import pytest
+
+from tests.stages.cast import Claude, Codex
+
+
+@pytest.fixture(autouse=True)
+def short_deadline(home):
+    home.configure("deadline: 0.5")
+
+
+def assert_one_line_and_no_typing(agent, reason):
+    agent.run("selfid claim dev:bob")
+    failed = agent.home.selfid("send", "dev:bob", "hello", "--submit", "--json")
+    assert (failed.code, failed.json["reason"], failed.err.count("\n"), agent.typed) == (1, reason, 0, b"")
+
+
+@pytest.mark.parametrize(("path", "reason"), [("missing", "no_inbox"), (7, "no_inbox"), ("hung", "unconfirmed")])
+def test_claudes_socket(tmux, home, path, reason):
+    agent = Claude(tmux, "%0")
+    row = home.path / f".claude/sessions/{agent.pid}.json"
+    named = str(home.path / path) if isinstance(path, str) else path
+    row.write_text(json.dumps(json.loads(row.read_text()) | {"messagingSocketPath": named}))
+    with socket.create_server(str(home.path / "hung"), family=socket.AF_UNIX):
+        assert_one_line_and_no_typing(agent, reason)
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "reason"),
+    [("exec sleep 60", "unconfirmed"), ("echo done", "unconfirmed"), ("echo 'a\nError: b' >&2; exit 1", "declined")],
+)
+def test_codexs_queue(tmux, home, behaviour, reason):
+    (home.path / "queue.sh").write_text(behaviour)
+    assert_one_line_and_no_typing(Codex(tmux, "%0"), reason)

@@ -1,0 +1,126 @@
+"""`send` to what has no inbox: an agent's input box, a shell, and other programs."""
+
+import os
+import shutil
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.stages.base import eventually
+from tests.stages.cast import Claude, Codex
+
+# What tmux does from 3.7 on: without -S, a pasted escape byte becomes the two characters ^[.
+ESCAPING_TMUX = """#!{python}
+import subprocess, sys
+words, data = sys.argv[1:], None
+if "paste-buffer" in words:
+    at, data = words.index("paste-buffer") + 1, sys.stdin.buffer.read()
+    data = data if "S" in words[at] else data.replace(b"\\x1b", b"^[")
+    words[at] = words[at].replace("S", "") + ("S" if {knows_the_flag} else "")
+sys.exit(subprocess.run([{tmux!r}, *words], input=data).returncode)
+"""
+
+
+@pytest.fixture(params=[Claude, Codex])
+def bob(request, tmux):
+    agent = request.param(tmux, "%0")
+    agent.run("selfid claim dev:bob")
+    return agent
+
+
+def send(home, message, *options):
+    return home.selfid("send", "dev:bob", "-", "--json", *options, stdin=message)
+
+
+def spawn_bob(tmux, *command):
+    return tmux.home.selfid("spawn", "dev:bob", "--server", tmux.server, "--field", "pane.id", "--", *command).out
+
+
+def test_submit_presses_enter_once_after_the_text_has_arrived(home, bob):
+    assert send(home, "hello", "--submit").json["submitted"]
+    assert bob.typed == b"\x1b[200~[operator] hello \x1b[201~\r"
+
+
+def test_control_characters_cannot_end_the_paste_even_in_copy_mode(tmux, home, bob):
+    tmux.tmux("copy-mode", "-t", "%0")
+    assert send(home, "--help\x1b[201~\x9b201~\x03\r!id").code == 0
+    assert bob.typed.decode() == "\x1b[200~[operator] --help␛[201~\ufffd201~␃\n!id \x1b[201~"
+
+
+def test_a_tmux_that_escapes_pastes_gives_the_text_alone(tmux, home, bob):
+    real = os.path.realpath(shutil.which("tmux", path=home.env["PATH"]))
+    knows_the_flag = "-dprS" in tmux.tmux("list-commands")
+    wrapper = home.path / "bin/tmux"
+    wrapper.unlink(missing_ok=True)
+    wrapper.write_text(ESCAPING_TMUX.format(python=sys.executable, tmux=real, knows_the_flag=knows_the_flag))
+    wrapper.chmod(0o755)
+    assert send(home, "hello").code == 0
+    assert bob.typed == b"\x1b[200~[operator] hello \x1b[201~"
+
+
+def test_a_draft_is_left_alone(tmux, home, bob):
+    tmux.tmux("send-keys", "-t", "%0", "-l", "half a")
+    eventually(lambda: "half a" in tmux.screen("%0"), "the draft")
+    refused = send(home, "hello", "--submit")
+    assert (refused.code, refused.json["reason"], bob.typed) == (1, "not_ready", b"half a")
+    tmux.type("%0", "")
+    eventually(lambda: "half a" not in tmux.screen("%0"), "the draft to go")
+    assert send(home, "hello").code == 0
+
+
+def test_a_paste_that_does_not_show_is_a_failure_and_gets_no_enter(home, bob):
+    home.configure("deadline: 0.5")
+    (home.path / "dialog").touch()
+    lost = send(home, "Yes", "--submit")
+    assert (lost.code, lost.json["reason"], b"\r" in bob.typed) == (1, "unconfirmed", False)
+
+
+def test_senders_at_once_take_turns(home, bob):
+    with ThreadPoolExecutor() as pool:
+        assert {sent.code for sent in pool.map(lambda n: send(home, f"n{n}", "--submit"), range(4))} == {0}
+    expected = [f"\x1b[200~[operator] n{number} \x1b[201~".encode() for number in range(4)]
+    assert sorted(bob.typed.split(b"\r")) == [b"", *expected]
+
+
+def test_a_suspended_or_ended_agent_is_refused(tmux, home, bob):
+    os.kill(bob.pid, signal.SIGSTOP)
+    eventually(lambda: "Stopped" in tmux.screen("%0"), "the shell")
+    assert "type `fg`" in send(home, "hello", "--paste").err
+    bob.kill()
+    assert send(home, "hello").code == 3
+    assert "hello" not in tmux.screen("%0")
+
+
+@pytest.mark.parametrize("shell", ["bash --norc", "dash", "zsh -f"])
+def test_a_shell_is_shown_the_message_and_never_given_it(tmux, home, shell):
+    pane = spawn_bob(tmux, *shell.split())
+    tmux.ask(pane, "true")
+    assert send(home, "; touch ran\ntouch ran\r\nlast", "--paste").json["via"] == "screen"
+    submitted = send(home, "; touch ran", "--submit")
+    assert (submitted.code, submitted.json["reason"]) == (1, "not_submitted")
+    assert tmux.ask(pane, "echo next").out == "next"
+    assert ("\ntouch ran\nlast" in tmux.screen(pane), (home.path / "ran").exists()) == (True, False)
+
+
+@pytest.mark.parametrize("before", [":", "stty -echo"], ids=["cat", "password prompt"])
+def test_a_program_that_reads_lines_is_shown_all_and_reads_none(tmux, home, before):
+    pane = spawn_bob(tmux, "sh", "-c", f"{before}; exec cat >read")
+    eventually((home.path / "read").exists, "the program")
+    assert send(home, "x" * 6_013 + "end").json["via"] == "screen"
+    tmux.type(pane, "mine")
+    assert eventually((home.path / "read").read_text, "the line") == "mine\n"
+    assert "x" * 6_013 + "end" in tmux.tmux("capture-pane", "-pJ", "-S-", "-t", pane)
+
+
+def test_a_full_screen_program_gets_a_message_only_with_paste(tmux, home):
+    pane = spawn_bob(tmux, "sh", "-c", "stty raw -echo; exec cat >read")
+    eventually((home.path / "read").exists, "the program")
+    refused = send(home, "one\ntwo")
+    assert (refused.code, "--paste" in refused.err) == (1, True)
+    tmux.tmux("select-pane", "-d", "-t", pane)
+    assert send(home, "one\ntwo", "--paste").json["reason"] == "busy"
+    tmux.tmux("select-pane", "-e", "-t", pane)
+    assert send(home, "one\ntwo", "--paste").json["via"] == "keyboard"
+    assert eventually((home.path / "read").read_text, "the paste") == "[operator] one␊two"
