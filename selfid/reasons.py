@@ -37,7 +37,9 @@ ServerFault = Literal[
     "unreachable",
 ]
 
-SeveralPanes = Literal["several_labels", "several_clients", "witnesses_disagree", "several_servers", "several_hosts"]
+SeveralPanes = Literal[
+    "several_labels", "several_clients", "witnesses_disagree", "seat_elsewhere", "several_servers", "several_hosts"
+]
 
 HostFault = Literal["authentication_needed", "host_key_unknown", "selfid_missing", "update_needed"]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from selfid.errors import UsageError
 from selfid.model import Env
-from selfid.observed import HIDDEN
+from selfid.observed import HIDDEN, SHELLS
 
 if TYPE_CHECKING:
     from selfid.agents.base import Agent
@@ -30,6 +30,7 @@ class AgentRow(NamedTuple):
     sandbox: Sandbox | None = None
     session_field: str = "session_id"  # of its hooks' payload
     subagent_field: str = "agent_id"  # of the same, present only for a subagent
+    registers_its_pid: bool = False  # so its innermost process stands for it, and not a launcher above that
 
 
 def is_named_claude(process: "Process") -> bool:
@@ -40,12 +41,30 @@ def is_named_claude(process: "Process") -> bool:
     return process.program == "claude" or any("/claude/versions/" in word for word in argv[:1])
 
 
+def claude_folder(env: Env) -> str:
+    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
+
+
+def _may_be_renamed(process: "Process") -> bool:
+    """Whether to look for an agent's files. That is too slow to do for every process."""
+    return process.pid != os.getpid() and process.name not in SHELLS and process.tty is not None
+
+
 def _runs_claude(process: "Process") -> bool:
-    return is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID")
+    if is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID"):
+        return True
+    return _may_be_renamed(process) and os.path.exists(
+        f"{claude_folder(process.env_hints)}/sessions/{process.pid}.json"
+    )
 
 
 def _runs_codex(process: "Process") -> bool:
-    return process.program == "codex" or process.program.startswith(("codex-x86_64", "codex-aarch64"))
+    if process.program == "codex":
+        return True
+    if not _may_be_renamed(process) or (paths := process.open_files) is HIDDEN:
+        return False
+    databases = {os.path.basename(path).partition("_")[0] for path in paths if path.endswith(".sqlite")}
+    return databases >= {"logs", "state"}
 
 
 AGENTS = {
@@ -53,6 +72,7 @@ AGENTS = {
         title="Claude Code",
         runs_as=_runs_claude,
         session_variable="CLAUDE_CODE_SESSION_ID",
+        registers_its_pid=True,
         sandbox=Sandbox(
             variable="SANDBOX_RUNTIME", programs=("bwrap",), ticket_variables=("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID")
         ),

@@ -100,7 +100,12 @@ def status(found: "Status") -> View:
             "same" if row.label == row.seat else row.label,
             _short_id(row.believed_session),
             servers.short(row.actual),
-            _text(row.verdict, {"ok": GOOD, "unreachable": DOUBTFUL, "unrecorded": DOUBTFUL}.get(row.verdict, BAD)),
+            _text(
+                row.verdict,
+                {"ok": GOOD, "unreachable": DOUBTFUL, "unrecorded": DOUBTFUL, "unchecked": DOUBTFUL}.get(
+                    row.verdict, BAD
+                ),
+            ),
         ]
         for row in found.seats
     ]
@@ -110,7 +115,7 @@ def status(found: "Status") -> View:
         table if rows else _text("no seats to show; `selfid claim TEAM:AGENT` in a pane makes one"),
         *servers.legend(),
         *map(_text, dict.fromkeys(_note(row) for row in found.seats if row.detail)),
-        *(_text(line, DOUBTFUL) for line in found.unreachable),
+        *(_text(line, DOUBTFUL) for line in (*found.unchecked, *filter(None, [found.not_found]))),
         *(_text(f"missing {host.detail}", DOUBTFUL) for host in found.missing_hosts),
     ]
 

@@ -11,11 +11,11 @@ def claim(seat: str, force: bool = False) -> Answer:
 
     Nothing is written unless the answer is `found`. Raises Conflict where the pane or the seat is another's.
     """
-    return claim_as(identify(seat), seat, force=force)
+    return claim_as(identify(seat, trust_ancestry=force), seat, force=force)
 
 
 def claim_as(caller: Caller, seat: str, *, force: bool = False) -> Answer:
-    if caller.answer.pane is None:
+    if caller.answer.pane is None and caller.answer.reason != "seat_elsewhere":
         return caller.answer
     if isinstance(caller.source, Ticket):
         return claim_inside(caller.answer, caller.source.holder)

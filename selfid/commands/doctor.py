@@ -3,7 +3,9 @@
 import os
 import platform
 import re
+import shlex
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from selfid import agents, config, terminals
@@ -11,6 +13,7 @@ from selfid.commands.install import is_installed
 from selfid.errors import SelfidError
 from selfid.observe import tickets
 from selfid.observe.caller import identify
+from selfid.observe.recognition import runs_as_typed
 from selfid.observe.snapshot import Snapshot
 from selfid.observed import HIDDEN
 from selfid.system.files import config_file, state_path
@@ -47,6 +50,7 @@ def doctor() -> Diagnosis:
         *_this_command(settings),
         *_servers(snapshot),
         *_daemons(snapshot),
+        *_configured_programs(snapshot),
         *_agents(),
     ]
     home = re.compile(re.escape(os.path.expanduser("~").rstrip("/") or "/root") + r"(?![\w.-])")
@@ -111,7 +115,7 @@ def _daemons(snapshot: Snapshot) -> Iterator[Check]:
         _, role = processes.agent_role(process) or (None, None)
         return role in ("daemon", "background") or processes.is_configured_daemon(process)
 
-    daemons = processes.find(is_daemon)
+    daemons = [*filter(processes.is_of_this_home, processes.find(is_daemon))]
     for daemon in daemons:
         if any(ancestor in daemons for ancestor in processes.ancestors(daemon)):
             continue
@@ -122,6 +126,18 @@ def _daemons(snapshot: Snapshot) -> Iterator[Check]:
             yield Check("daemon", "advice", f"{who} leaks {leaked} to all its sessions; {WRAP_TOOLS}")
         else:
             yield Check("daemon", "ok", f"{who} leaks no pane")
+
+
+def _configured_programs(snapshot: Snapshot) -> Iterator[Check]:
+    processes = snapshot.processes
+    for key, entries in ("shared_hosts", snapshot.config.daemons), ("agents", snapshot.config.agents):
+        for typed in entries:
+            matches = filter(processes.is_of_this_home, processes.find(partial(runs_as_typed, typed=typed)))
+            entry = f"`{shlex.join(typed)}`"
+            if named := ", ".join(f"{process.program} (pid {process.pid})" for process in matches):
+                yield Check(key, "ok", f"{entry} matches {named}")
+            else:
+                yield Check(key, "advice", f"{entry} matches no running process; write it as `ps` shows the command")
 
 
 def _agents() -> Iterator[Check]:

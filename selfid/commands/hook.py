@@ -14,7 +14,7 @@ from selfid.model import Env, Session
 from selfid.names import printable
 from selfid.observe import tickets
 from selfid.observe.gather import Located, locate
-from selfid.observe.liveness import holder, seat_on_label, seat_to_resume
+from selfid.observe.liveness import holder, seat_for_next_agent, seat_on_label, seat_to_resume
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.rules import place, sweep_leftovers
@@ -103,10 +103,10 @@ def _keep_records(caller: Located, session: Session) -> Plan:
 
 
 def _seat_of(site: Site, session: Session, snapshot: Snapshot) -> str | None:
-    """The seat that this agent holds, or that its session had when its last pane went away."""
+    """The seat that this agent holds, or that its session had before, or that the pane's shell passes on."""
     if placement := holder(site.pane, snapshot):
         return placement.seat if site.inherits(placement) else None
-    return seat_to_resume(session.id or "", snapshot)
+    return seat_to_resume(session.id or "", snapshot) or seat_for_next_agent(site.pane, snapshot)
 
 
 def _log(agent: str, line: str) -> None:

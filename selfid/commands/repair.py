@@ -13,7 +13,7 @@ from selfid.seats.plan import Plan, carry_out
 from selfid.seats.rules import write_seat
 from selfid.seats.site import Site
 from selfid.seats.statuses import SeatStatus, statuses
-from selfid.seats.survey import Seat, Survey, survey
+from selfid.seats.survey import Seat, Survey, blind_spots, not_found, survey
 from selfid.store.records import Store, set_aside
 
 
@@ -29,10 +29,13 @@ class Repair(NamedTuple):
     unsettled: list[Unsettled]
     kept_aside: list[str]  # where a damaged store went
     missing_hosts: tuple[MissingHost, ...] = ()
+    unchecked: tuple[str, ...] = ()  # a line for each thing that could not be seen
+    not_found: str | None = None  # a line, if the seat that was asked for is nowhere
 
     @property
     def is_complete(self) -> bool:
-        return not (self.unsettled or self.missing_hosts or any(change.failure for change in self.changes))
+        has_failed = any(change.failure for change in self.changes)
+        return not (has_failed or self.unsettled or self.unchecked or self.not_found or self.missing_hosts)
 
 
 def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
@@ -40,17 +43,22 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
     only = None if seat is None else check_seat(seat)
     snapshot = Snapshot.take(load(), "running")
     kept_aside = _set_a_damaged_store_aside(dry_run)
-    latest: list[SeatStatus] = []
+    surveys: list[Survey] = []
 
     def make_plan(snapshot: Snapshot) -> Plan:
-        found = survey(snapshot, only)
-        latest[:] = statuses(found, snapshot)
-        return _plan(snapshot, found, latest, only)
+        surveys.append(survey(snapshot, only))
+        return _plan(snapshot, surveys[-1], only)
 
     plan = make_plan(snapshot) if dry_run else carry_out(make_plan, snapshot, all_or_nothing=False)
-    asked = (status for status in latest if only in (None, status.seat))
-    unsettled = [_unsettled(status) for status in asked if status.verdict == "unreachable" or status.candidates]
-    return Repair(plan.changes, unsettled, kept_aside)
+    asked = [status for status in statuses(surveys[-1], plan.snapshot) if only in (None, status.seat)]
+    doubts = (f"{each.seat}: {each.detail}" for each in asked if each.verdict == "unchecked" and not each.candidates)
+    return Repair(
+        changes=plan.changes,
+        unsettled=[_unsettled(each) for each in asked if each.verdict == "unreachable" or each.candidates],
+        kept_aside=kept_aside,
+        unchecked=(*blind_spots(surveys[-1], plan.snapshot, only), *doubts),
+        not_found=not_found(surveys[-1], only),
+    )
 
 
 def _set_a_damaged_store_aside(dry_run: bool) -> list[str]:
@@ -64,10 +72,10 @@ def _set_a_damaged_store_aside(dry_run: bool) -> list[str]:
     return []
 
 
-def _plan(snapshot: Snapshot, found: Survey, judged: list[SeatStatus], only: str | None) -> Plan:
+def _plan(snapshot: Snapshot, found: Survey, only: str | None) -> Plan:
     plan = Plan(snapshot, "repair")
-    for seat, status in zip(found.seats, judged, strict=True):
-        if only not in (None, seat.name) or status.verdict == "unreachable":
+    for seat, status in zip(found.seats, statuses(found, snapshot), strict=True):
+        if only not in (None, seat.name) or status.verdict == "unreachable" or seat.by_label_alone:
             continue
         if seat.site:
             _reseat(plan, seat, seat.site, found)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from selfid import agents
 from selfid.config import load
-from selfid.model import LOCAL, MissingHost, PaneRef, SessionKind
-from selfid.observe.gather import locate
+from selfid.errors import Refusal
+from selfid.model import LOCAL, Answer, MissingHost, PaneRef, SessionKind
+from selfid.observe.gather import is_sandboxed, locate
 from selfid.observe.sessions import sessions_shown
 from selfid.observe.snapshot import Snapshot
 from selfid.system.processes import Process
@@ -38,7 +39,10 @@ class Sessions(NamedTuple):
 
 
 def sessions() -> Sessions:
+    """Every live agent session under this HOME. Raises Refusal in a sandbox, from which none could be seen."""
     snapshot = Snapshot.take(load(), "running")
+    if is_sandboxed(snapshot):
+        raise Refusal(Answer("unknown", "sandboxed", hint="a sandbox hides the sessions; run this outside it"))
     found = [session for agent in agents.AGENTS for session in _sessions_of(agent, snapshot)]
     recorded = (placement.session for placement in snapshot.store.leniently.all())
     shown = sessions_shown(snapshot, recorded) if any(not each.id for each in found) else {}

@@ -7,7 +7,7 @@ from selfid.model import MissingHost
 from selfid.names import check_seat
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.statuses import SeatStatus, statuses
-from selfid.seats.survey import survey
+from selfid.seats.survey import blind_spots, is_asked_for, not_found, survey
 
 __all__ = ["SeatStatus", "Status", "status"]
 
@@ -16,19 +16,22 @@ class Status(NamedTuple):
     seats: list[SeatStatus]
     unreachable: list[str]  # a line for each server that did not answer
     missing_hosts: tuple[MissingHost, ...] = ()
+    unchecked: tuple[str, ...] = ()  # a line for each place that could not be seen
+    not_found: str | None = None  # a line, if the seat or the team that was asked for is nowhere
 
     @property
     def is_ok(self) -> bool:
-        return not self.missing_hosts and all(seat.verdict == "ok" for seat in self.seats)
+        is_whole = not (self.missing_hosts or self.unchecked or self.not_found)
+        return is_whole and all(seat.verdict == "ok" for seat in self.seats)
 
 
 def status(team: str | None = None, seat: str | None = None) -> Status:
     """The status of each seat that is recorded or labelled. It changes nothing."""
     snapshot = Snapshot.take(load(), "running")
     found = survey(snapshot, None if seat is None else check_seat(seat))
-    asked = [
-        each
-        for each in statuses(found, snapshot)
-        if seat in (None, each.seat) and (team is None or each.seat.startswith(f"{team}:"))
-    ]
-    return Status(asked, [listing.complaint for listing in found.unreachable])
+    return Status(
+        seats=[each for each in statuses(found, snapshot) if is_asked_for(each.seat, seat, team)],
+        unreachable=[listing.complaint for listing in found.unreachable],
+        unchecked=tuple(blind_spots(found, snapshot, seat)),
+        not_found=not_found(found, seat, team),
+    )

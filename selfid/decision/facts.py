@@ -15,6 +15,7 @@ class Trace(NamedTuple):
     detail: str
     pane: PaneRef | None = None
     daemon_agent: str | None = None  # whose daemon it is; None for one that no agent's driver knows
+    through: str | None = None  # an unknown program on the way to the pane, which could be running another's job
 
 
 class Nominee(NamedTuple):

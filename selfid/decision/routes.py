@@ -11,6 +11,7 @@ _CURES: dict[Reason, str] = {
     "shared_host": "name your seat, after `selfid label SEAT --pane PANE` or `selfid claim SEAT` in its pane",
     "several_labels": "run `selfid repair`, or `selfid claim SEAT` in the right pane",
     "several_clients": "close the session in all panes but one",
+    "seat_elsewhere": "if it does, add it to `shared_hosts` in the config; if not, run `selfid claim SEAT --force`",
     "witnesses_disagree": "run `selfid status`, then `selfid label SEAT --pane PANE --force`",
 }
 
@@ -21,7 +22,7 @@ def decide(facts: Facts, holder_of: Callable[[PaneRef], str | None] | None = Non
     With `holder_of`, a caller that named no seat is also told which seat holds its pane.
     """
     findings = [_by_label(facts), _by_environment(facts), _by_session(facts)]
-    disputed = findings[0].outcome == "disputed"
+    disputed = findings[0].outcome == "disputed" or _may_be_out_of_sight(facts)
     winner = None if disputed else next((f for f in findings if f.outcome == "agrees"), None)
     if winner is None:
         return _refusal(facts, tuple(findings))
@@ -47,6 +48,9 @@ def _in_light_of(winner: Evidence, finding: Evidence) -> Evidence:
 def _by_label(facts: Facts) -> Evidence:
     if not facts.seat:
         return Evidence("label", "silent", "no seat was named")
+    if elsewhere := _seat_elsewhere(facts):
+        why = f"this runs under {facts.trace.through}, which may take jobs from any pane, and the seat is in another"
+        return Evidence("label", "disputed", why, (*elsewhere, *filter(None, [facts.trace.pane])))
     labelled = tuple(nominee.pane for nominee in facts.labelled)
     if len(labelled) > 1:
         return Evidence("label", "vetoed", f"{len(labelled)} panes carry the label", labelled)
@@ -63,6 +67,20 @@ def _by_label(facts: Facts) -> Evidence:
         why, rivals = dispute
         return Evidence("label", "disputed", why, (nominee.pane, *rivals))
     return Evidence("label", "agrees", detail, (nominee.pane,))
+
+
+def _seat_elsewhere(facts: Facts) -> tuple[PaneRef, ...]:
+    """The seat's panes, if the ancestry leads to another and does so through an unknown program."""
+    if facts.trace.pane is None or facts.trace.through is None:
+        return ()
+    standing = (each for each in facts.labelled if not each.outlived and each.holder in (None, facts.seat))
+    panes = (facts.placed.pane,) if facts.placed else tuple(each.pane for each in standing)
+    return () if facts.trace.pane in panes else panes
+
+
+def _may_be_out_of_sight(facts: Facts) -> bool:
+    """The seat is recorded on a server that does not answer, and the ancestry is too weak to settle it alone."""
+    return facts.trace.through is not None and facts.gap is not None and facts.gap.fault is not None
 
 
 def _label_veto(facts: Facts, nominee: Nominee) -> str | None:
@@ -140,12 +158,12 @@ def _refusal(facts: Facts, findings: tuple[Evidence, ...]) -> Answer:
         )
 
     if label.outcome == "disputed":
-        return refuse("ambiguous", "witnesses_disagree", label.detail, label.panes)
+        return refuse("ambiguous", "seat_elsewhere" if trace.pane else "witnesses_disagree", label.detail, label.panes)
     if len(session.panes) > 1:
         return refuse("ambiguous", "several_clients", session.detail, session.panes)
-    if trace.to != "daemon":
+    if trace.to in ("nowhere", "unseen"):
         return refuse("none" if trace.to == "nowhere" else "unknown", trace.reason, trace.detail)
-    if len(label.panes) > 1:
+    if len(label.panes) > 1 and trace.to == "daemon":
         return refuse("ambiguous", "several_labels", label.detail, label.panes)
     if facts.gap and facts.gap.fault:
         return refuse("unknown", facts.gap.fault, facts.gap.complaint)

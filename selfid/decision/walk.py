@@ -28,9 +28,13 @@ class _Walk(Generic[P]):
         self.adrift = False
         self.relayed = False  # the caller is on an inner PTY that a program such as `script` shows
         self.in_editor = False
+        self.through: P | None = None
+        self.last_of_agent = caller  # the latest client, or its latest launcher
 
     def run(self) -> Ancestry[P]:
         result = self._judge_agent(self.chain[0], hides_client=False)
+        if not self.tree.agent_role(self.chain[0]):
+            self._note_if_unknown(self.chain[0])
         while result is None:
             child = self.chain[-1]
             parent = self.tree.parent_of(child)
@@ -68,7 +72,14 @@ class _Walk(Generic[P]):
                 return self._on_hidden_pty(ancestor)
         elif inner_tty and (result := self._judge_pty(ancestor, inner_tty)):
             return result
+        self._note_if_unknown(ancestor)
         return self._under_daemon(ancestor) if self._serves_others(ancestor) else None
+
+    def _note_if_unknown(self, process: P) -> None:
+        """What started an agent's screen does not matter, since that screen is in the pane."""
+        is_below_every_screen = all(client.headless for client in self.clients)
+        if self.through is None and is_below_every_screen and not self.tree.only_passes_on(process):
+            self.through = process
 
     def _judge_agent(self, process: P, *, hides_client: bool) -> Ancestry[P] | None:
         found = self.tree.agent_role(process)
@@ -83,10 +94,11 @@ class _Walk(Generic[P]):
             return self._under_daemon(process, agent)
         if role == "helper":
             return None
-        if self.clients and _launches(process, agent, self.clients[-1]):
-            self.clients[-1] = self.clients[-1]._replace(process=process)
-        else:
+        if not (self.clients and self.clients[-1].agent == agent and _launches(process, self.last_of_agent)):
             self.clients.append(Client(agent, process, headless=role == "headless"))
+        elif self.tree.is_known_by_its_launcher(agent):
+            self.clients[-1] = self.clients[-1]._replace(process=process)
+        self.last_of_agent = process
         return None
 
     def _judge_editor(self, editor: P, *, holds_pty: bool) -> Ancestry[P] | None:
@@ -167,7 +179,9 @@ class _Walk(Generic[P]):
 
     def _end(self, end: End, reason: Reason, detail: str, by: str | None = None) -> Ancestry[P]:
         chain, clients = tuple(self.chain), tuple(self.clients)
-        return Ancestry(end, reason, detail, chain=chain, clients=clients, adrift=self.adrift, by=by)
+        return Ancestry(
+            end, reason, detail, chain=chain, clients=clients, adrift=self.adrift, by=by, through=self.through
+        )
 
 
 def _is_a_prompt(process: ProcessFacts) -> bool:
@@ -176,7 +190,6 @@ def _is_a_prompt(process: ProcessFacts) -> bool:
     return process.name == "login" or (process.program in SHELLS and has_no_command)
 
 
-def _launches(process: P, agent: str, client: Client[P]) -> bool:
-    """npm's launcher and the program that it starts are one client."""
-    below = client.process
-    return client.agent == agent and below.parent == process.pid and below.leader == process.leader
+def _launches(launcher: ProcessFacts, below: ProcessFacts) -> bool:
+    """A launcher and the program that it starts are one client, also with a version manager's shim between them."""
+    return below.leader == launcher.leader and (below.parent == launcher.pid or below.arguments == launcher.arguments)

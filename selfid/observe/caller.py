@@ -31,9 +31,14 @@ def told_session(session: str | None) -> Told | None:
 
 
 def identify(
-    seat: str | None = None, told: Told | None = None, *, config: "Config | None" = None, with_holder: bool = False
+    seat: str | None = None,
+    told: Told | None = None,
+    *,
+    config: "Config | None" = None,
+    with_holder: bool = False,
+    trust_ancestry: bool = False,
 ) -> Caller:
-    """`with_holder` gives a caller that names no seat the one that holds its pane."""
+    """The last two options are those of `gather.locate`."""
     if seat is not None:
         check_seat(seat)
     ticket = tickets.find(told.id if told else None)
@@ -44,7 +49,7 @@ def identify(
     from selfid.observe.gather import locate
     from selfid.observe.snapshot import Snapshot
 
-    found = locate(Snapshot.take(config or load()), seat, told, with_holder=with_holder)
+    found = locate(Snapshot.take(config or load()), seat, told, with_holder=with_holder, trust_ancestry=trust_ancestry)
     if ticket and found.answer.reason == "sandboxed":
         answer = answer_inside(ticket.answer, seat or ticket.holder, nested=found.answer.session is not None)
         return Caller(answer, ticket.variables, ticket)

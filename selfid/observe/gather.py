@@ -36,19 +36,31 @@ def locate(
     *,
     process: Process | None = None,
     with_holder: bool = False,
+    trust_ancestry: bool = False,
 ) -> Located:
-    """Find the pane of this process, or of another. `with_holder` also looks up the seat that holds it."""
+    """Find the pane of this process, or of another.
+
+    `with_holder` also looks up the seat that holds it. `trust_ancestry` takes any program in it for a shell.
+    """
     caller = process or snapshot.processes.this
     if caller is None:
         facts = Facts(Trace("unseen", "sandboxed", IN_A_SANDBOX), seat, sandbox_cure=agents.SANDBOX_CURE)
         return Located(decide(facts), snapshot)
     ancestry = snapshot.processes.ancestry(caller)
-    facts = _gather(snapshot, ancestry, seat, told)
+    facts = _gather(snapshot, ancestry._replace(through=None) if trust_ancestry else ancestry, seat, told)
     answer = decide(facts, partial(_holding_seat, snapshot) if with_holder else None)
     debug("%s: %s, reason %s", answer.status, answer.pane, answer.reason)
     pane = snapshot.panes.get(answer.pane) if answer.pane else None
     client = ancestry.clients[-1] if facts.trace.pane and ancestry.clients else None
     return Located(answer, snapshot, pane, client)
+
+
+def is_sandboxed(snapshot: Snapshot) -> bool:
+    """Whether this process is in a sandbox, from which it sees few processes or none."""
+    this = snapshot.processes.this
+    if this is None or agents.marks_a_sandbox(os.environ):
+        return True
+    return trace(snapshot.processes.ancestry(this), snapshot.panes).reason == "sandboxed"
 
 
 def _gather(snapshot: Snapshot, ancestry: Ancestry[Process], seat: str | None, told: Told | None) -> Facts:
@@ -64,6 +76,10 @@ def _gather(snapshot: Snapshot, ancestry: Ancestry[Process], seat: str | None, t
         marked_sandboxed=agents.marks_a_sandbox(env),
         sandbox_cure=agents.SANDBOX_CURE,
     )
+    if traced.pane and seat and ancestry.through:
+        return _through_a_worker(
+            snapshot, facts._replace(trace=traced._replace(through=ancestry.through.program)), seat
+        )
     if traced.pane and seat:
         # The pane is proven, so no other server is worth waiting for.
         panes = snapshot.panes.listing(traced.pane.on).panes
@@ -129,6 +145,17 @@ def _under_daemon(snapshot: Snapshot, facts: Facts, ancestry: Ancestry[Process],
     # Where the session had to be sought on every running server, so is the label.
     is_lost = facts.witness is not None and not facts.witness.panes
     return _with_labels(snapshot.widened() if is_lost else snapshot, facts, facts.seat)
+
+
+def _through_a_worker(snapshot: Snapshot, facts: Facts, seat: str) -> Facts:
+    """Any unknown ancestor could be a queue's worker, so the seat is looked for as under a daemon."""
+    own = snapshot.store.leniently.of_seat(seat)
+    state, _, placed = liveness.liveness(own, snapshot) if own else ("dead", "", None)
+    if placed:  # it outweighs any label, so no other server is asked
+        return facts._replace(placed=Nominee(placed.ref, holder=seat))
+    if own and state == "unreachable" and own.pane.terminal in terminals.TERMINALS:
+        return facts._replace(gap=snapshot.panes.listing_with_roots(own.pane.on))
+    return _with_labels(snapshot, facts, seat)._replace(gap=None)
 
 
 def _detached(snapshot: Snapshot, facts: Facts, env: Env, told: Told | None) -> Facts:

@@ -1,7 +1,9 @@
 """Whether a placement still holds, judged against the live processes and panes."""
 
+import os
 from typing import Literal, NamedTuple
 
+from selfid.agents import marks_a_sandbox
 from selfid.names import is_seat
 from selfid.observe.snapshot import Snapshot
 from selfid.observe.tracing import trace
@@ -10,6 +12,8 @@ from selfid.store.placement import Placement
 from selfid.system.machine import boot, pid_space
 from selfid.system.processes import Process
 from selfid.terminals import TERMINALS
+
+FIRST_PID_SPACE = "pid:[4026531836]"  # Linux gives it this fixed number, and it ends only with the boot
 
 
 class Liveness(NamedTuple):
@@ -58,6 +62,8 @@ def _by_the_terminal_alone(placement: Placement, snapshot: Snapshot) -> Liveness
     """From a sandbox or a container, where the recorded pids name nothing that can be seen."""
     panes = snapshot.panes
     pane = panes.get(placement.pane)
+    if _was_in_an_earlier_container(placement, snapshot):
+        return Liveness("dead", "its container has restarted")
     if pane and panes.root_pid(pane) == placement.root.pid:
         if placement.occupant == placement.root:
             return Liveness("live", pane=pane)
@@ -72,6 +78,39 @@ def _by_the_terminal_alone(placement: Placement, snapshot: Snapshot) -> Liveness
     if listing.complete and listing.pid is not None and (pane is None or panes.root_pid(pane) != placement.root.pid):
         return Liveness("dead", "its pane has closed")
     return Liveness("unreachable", listing.complaint or "its processes cannot be seen; ask outside the sandbox")
+
+
+def _was_in_an_earlier_container(placement: Placement, snapshot: Snapshot) -> bool:
+    """A restarted container has the same pids and paths. Start times differ, since all namespaces share that clock."""
+    listing, processes = snapshot.panes.listing(placement.pane.on), snapshot.processes
+    if server := processes.get(listing.pid):
+        return server.id.started > placement.occupant.started
+    # The socket went with the container's /tmp. But a sandbox can hide it too, and is as new as a container.
+    first = processes.get(1)
+    return (
+        listing.fault == "no_socket"
+        and placement.pid_space != FIRST_PID_SPACE
+        and first is not None
+        and first.id.started > placement.occupant.started
+        and not (processes.is_sandbox(first) or marks_a_sandbox(os.environ))
+        and placement.pane.on not in snapshot.servers.inherited
+    )
+
+
+def pane_of_its_shell(placement: Placement, snapshot: Snapshot) -> Pane | None:
+    """The pane of a seat that came to its agent from a shell, while that shell lives."""
+    root = snapshot.processes.get(placement.root.pid)
+    is_alive = root is not None and root.id == placement.root and placement.pane.terminal in TERMINALS
+    return _pane_of(root, placement, snapshot) if root and is_alive and placement.from_shell else None
+
+
+def seat_for_next_agent(pane: Pane, snapshot: Snapshot) -> str | None:
+    """The seat that the pane's shell passes on to each agent that it starts."""
+    for placement in snapshot.store.at(pane.ref, snapshot.panes.root_pid(pane)):
+        found = pane_of_its_shell(placement, snapshot)
+        if found and found.ref == pane.ref:
+            return placement.seat
+    return None
 
 
 def holder(pane: Pane, snapshot: Snapshot, *, leniently: bool = False) -> Placement | None:

@@ -33,7 +33,10 @@ class Occupants:
             ancestries = (self._processes.ancestry(each) for each in members if self._processes.agent_role(each))
             inside = (each for each in ancestries if each.end in ("terminal", "top") and root in each.chain)
             if clients := {each.clients[0] for each in inside if each.is_of_the_owner}:
-                return max(clients, key=lambda client: (not client.process.stopped, client.process.id.started))
+                return max(
+                    clients,
+                    key=lambda client: (not client.process.stopped, client.process.id.started, client.process.pid),
+                )
         return None
 
     def _processes_by_tty(self, root: Process) -> Iterator[list[Process]]:

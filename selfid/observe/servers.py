@@ -60,8 +60,11 @@ class Servers:
                     yield Server(name, address)
 
     def _terminal_of(self, server: Process, root: Process) -> str | None:
-        name = self._processes.terminal_served_by(server)
-        return "plain" if name is None and terminals.is_plain_terminal(server, root) else name
+        if name := self._processes.terminal_served_by(server):
+            return name
+        if terminals.is_plain_terminal(server, root):
+            return "plain"
+        return self._processes.terminal_that_started(root, server) if root.tty else None
 
 
 def _on_disk() -> Iterator[Server]:

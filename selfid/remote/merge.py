@@ -15,6 +15,16 @@ def _missing(replies: Sequence[Reply[Any]]) -> tuple[MissingHost, ...]:
     return tuple(reply.missing for reply in replies if reply.result is None)
 
 
+def _unchecked(replies: Sequence[Reply[Status]] | Sequence[Reply[Repair]]) -> tuple[str, ...]:
+    return tuple(f"{reply.state.host}: {line}" for reply in replies if reply.result for line in reply.result.unchecked)
+
+
+def _not_found(replies: Sequence[Reply[Status]] | Sequence[Reply[Repair]]) -> str | None:
+    """What was asked for needs to be on only one host."""
+    lines = [reply.result.not_found for reply in replies if reply.result]
+    return lines[0] if lines and all(lines) else None
+
+
 def status(replies: Sequence[Reply[Status]]) -> Status:
     answered = [(reply.state.host, reply.result) for reply in replies if reply.result]
     rows = [row for _, result in answered for row in result.seats]
@@ -26,16 +36,24 @@ def status(replies: Sequence[Reply[Status]]) -> Status:
             detail = f"it is live on {' and '.join(homes[row.seat])}; release it on all but one"
             rows[at] = row._replace(verdict="clash", detail=detail)
     unreachable = [f"{host}: {line}" for host, result in answered for line in result.unreachable]
-    return Status(sorted(rows, key=lambda row: row.seat), unreachable, _missing(replies))
+    return Status(
+        seats=sorted(rows, key=lambda row: row.seat),
+        unreachable=unreachable,
+        missing_hosts=_missing(replies),
+        unchecked=_unchecked(replies),
+        not_found=_not_found(replies),
+    )
 
 
 def repair(replies: Sequence[Reply[Repair]]) -> Repair:
     results = [reply.result for reply in replies if reply.result]
     return Repair(
-        tuple(change for result in results for change in result.changes),
-        [unsettled for result in results for unsettled in result.unsettled],
-        [f"{state.host}:{path}" for state, result, _ in replies if result for path in result.kept_aside],
-        _missing(replies),
+        changes=tuple(change for result in results for change in result.changes),
+        unsettled=[unsettled for result in results for unsettled in result.unsettled],
+        kept_aside=[f"{state.host}:{path}" for state, result, _ in replies if result for path in result.kept_aside],
+        missing_hosts=_missing(replies),
+        unchecked=_unchecked(replies),
+        not_found=_not_found(replies),
     )
 
 

@@ -2,16 +2,24 @@
 
 from selfid.errors import Conflict, TerminalError
 from selfid.model import Answer, Session
-from selfid.observe.gather import Located
+from selfid.observe.gather import Located, locate
 from selfid.observe.liveness import holder, liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
-from selfid.seats.rules import place
+from selfid.seats.rules import check_free_to_move, place
 from selfid.seats.site import Site
+from selfid.store.database import writer_lock
 
 
 def take_pane(seat: str, caller: Located, *, force: bool) -> Answer:
-    """The caller's answer, with what was written for it."""
+    """The caller's answer, with what was written for it. Raises Conflict where the pane or the seat is another's."""
+    if caller.answer.reason == "seat_elsewhere":
+        with writer_lock():  # so that no claim or release of the seat is half written
+            snapshot = caller.snapshot.later()
+            check_free_to_move(seat, None, snapshot)
+            caller = locate(snapshot, seat)
+    if caller.answer.pane is None:
+        return caller.answer
     answer, site = caller.answer, Site.of_caller(caller)
     if not answer.owner:
         if not _holds(seat, site, caller.snapshot):

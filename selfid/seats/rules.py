@@ -70,6 +70,8 @@ def write_seat(
         wanted = wanted._replace(occupant=stays.occupant, program=stays.program, agent=stays.agent)
     if stays and stays.occupant == wanted.occupant and wanted.session is None:
         wanted = wanted._replace(session=stays.session)
+    if own and own.root == site.root.id and wanted.occupant != wanted.root:
+        wanted = wanted._replace(from_shell=own.from_shell or own.occupant == own.root)
     plan.label(site.pane, seat, why)
     if own is None or _without_authorship(own) != _without_authorship(wanted):
         plan.record(wanted, why)
@@ -77,10 +79,10 @@ def write_seat(
         plan.report(site.pane, session, seat, f"its session is {session.id}")
 
 
-def check_free_to_move(seat: str, site: Site, snapshot: Snapshot) -> None:
+def check_free_to_move(seat: str, site: Site | None, snapshot: Snapshot) -> None:
     """Raise Conflict if the seat is held in another pane than the site's."""
     own = snapshot.store.of_seat(seat)
-    if own and own.root != site.root.id:
+    if own and own.root != (site and site.root.id):
         now = liveness(own, snapshot)
         if guard.is_held(own, now, has_agent=bool(now.pane and snapshot.occupants.client_in(now.pane))):
             raise guard.seat_taken(own)

@@ -42,9 +42,11 @@ def _of_found(seat: Seat, site: Site, session: Session | None, snapshot: Snapsho
         liveness=seat.liveness,
         has_label=snapshot.panes.has_label(pane, seat.name),
         copies=tuple(other.ref for other in seat.labelled if other.ref != pane.ref and other.takes_label),
+        agent=site.client.agent if site.client else None,
         session=session.id if session else None,
         is_reported=snapshot.config.report and snapshot.panes.terminal(pane.ref.on).capabilities.reports_session,
         is_occupant=seat.placement is not None and site.inherits(seat.placement),
+        by_label_alone=seat.by_label_alone,
     )
     return SeatStatus(
         seat.name,
@@ -54,6 +56,7 @@ def _of_found(seat: Seat, site: Site, session: Session | None, snapshot: Snapsho
         label=pane.label or None,
         believed_session=pane.session or None,
         actual_session=facts.session,
+        candidates=(pane.ref,) if seat.by_label_alone else (),
     )
 
 

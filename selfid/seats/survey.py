@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from selfid.model import PaneRef, Session
-from selfid.observe.liveness import Liveness, left_its_label, liveness, seat_on_label, seat_to_resume
+from selfid.observe.gather import is_sandboxed
+from selfid.observe.liveness import Liveness, left_its_label, liveness, pane_of_its_shell, seat_on_label, seat_to_resume
 from selfid.observe.sessions import sessions_shown
 from selfid.observe.snapshot import Snapshot
 from selfid.observed import Listing, Pane
@@ -21,6 +22,7 @@ class Seat(NamedTuple):
     labelled: list[Pane]
     site: Site | None = None  # where it is proven to be
     evidence: str = ""  # for the site
+    by_label_alone: bool = False  # and the agent there, whose session cannot be told, may be another seat
 
 
 class Survey(NamedTuple):
@@ -45,11 +47,33 @@ def survey(snapshot: Snapshot, asked: str | None = None) -> Survey:
         for name in sorted({*recorded, *resumed, *labelled})
     ]
     unreachable = [listing for listing in listings if listing.may_hide_seats]
-    found = Survey(_with_sites(snapshot, seats, resumed), sessions, unreachable)
+    found = Survey(_with_sites(snapshot, seats, resumed, sessions), sessions, unreachable)
     taken = found.taken
     # An unrecorded name that is only a label on another seat's pane is that seat's fault, not a seat of its own.
     real = [s for s in found.seats if s.placement or s.site or any(pane.ref not in taken for pane in s.labelled)]
     return found._replace(seats=real)
+
+
+def blind_spots(found: Survey, snapshot: Snapshot, seat: str | None) -> list[str]:
+    """Where further seats could be, unless the one seat that was asked for has been found."""
+    if any(each.name == seat for each in found.seats):
+        return []
+    causes = [listing.complaint for listing in found.unreachable]
+    if is_sandboxed(snapshot):
+        causes.append("this runs in a sandbox; run it outside")
+    return [f"seats may be hidden: {cause}" for cause in causes]
+
+
+def not_found(found: Survey, seat: str | None, team: str | None = None) -> str | None:
+    """A line saying so, if the seat or the team that was asked for is not in the survey."""
+    if (seat is None and team is None) or any(is_asked_for(each.name, seat, team) for each in found.seats):
+        return None
+    asked = " in ".join(filter(None, [seat, None if team is None else f"the team {team}"]))
+    return f"{asked} was not found; `selfid status` lists the seats"
+
+
+def is_asked_for(name: str, seat: str | None, team: str | None) -> bool:
+    return seat in (None, name) and (team is None or name.startswith(f"{team}:"))
 
 
 def current_labels(seat: Seat, snapshot: Snapshot) -> list[Pane]:
@@ -76,16 +100,19 @@ def _labelled_panes(snapshot: Snapshot, known: list[str]) -> dict[str, list[Pane
     return panes
 
 
-def _with_sites(snapshot: Snapshot, seats: list[Seat], resumed: dict[str, list[PaneRef]]) -> list[Seat]:
-    """Hand out the panes by strength of evidence: live occupants, then sessions, then labels."""
+def _with_sites(
+    snapshot: Snapshot, seats: list[Seat], resumed: dict[str, list[PaneRef]], sessions: dict[PaneRef, Session]
+) -> list[Seat]:
+    """Hand out the panes by strength of evidence: live occupants, sessions, a shell's next agent, and labels."""
     found: dict[str, Seat] = {}
     taken: set[PaneRef] = set()
 
-    def give(seat: Seat, panes: list[Pane], evidence: str) -> None:
+    def give(seat: Seat, panes: list[Pane], evidence: str, *, by_label: bool = False) -> None:
         free = [pane for pane in panes if pane.ref not in taken]
         if seat.name not in found and len(free) == 1 and (root := snapshot.panes.root(free[0])):
             site = Site(free[0], root, snapshot.occupants.client_in(free[0]))
-            found[seat.name] = seat._replace(site=site, evidence=evidence)
+            is_doubtful = by_label and site.client is not None and site.pane.ref not in sessions
+            found[seat.name] = seat._replace(site=site, evidence=evidence, by_label_alone=is_doubtful)
             taken.add(site.pane.ref)
 
     for seat in seats:
@@ -96,7 +123,11 @@ def _with_sites(snapshot: Snapshot, seats: list[Seat], resumed: dict[str, list[P
         panes = [pane for ref in resumed.get(seat.name, []) if (pane := snapshot.panes.get(ref))]
         give(seat, panes, "the client there shows its session")
     for seat in unplaced:
+        pane = pane_of_its_shell(seat.placement, snapshot) if seat.placement else None
+        if pane and snapshot.occupants.client_in(pane):
+            give(seat, [pane], "the shell that held it has started another agent")
+    for seat in unplaced:
         panes = current_labels(seat, snapshot)
         if all(snapshot.panes.listing_with_roots(pane.ref.on).complete for pane in panes):
-            give(seat, panes, "it is the one free pane with its label")
+            give(seat, panes, "it is the one free pane with its label", by_label=True)
     return [found.get(seat.name, seat) for seat in seats]

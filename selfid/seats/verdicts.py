@@ -8,7 +8,16 @@ from selfid.observed import Pane
 from selfid.store.placement import Placement
 
 Verdict = Literal[
-    "ok", "stale", "mislabelled", "duplicate label", "wrong session", "gone", "unreachable", "unrecorded", "clash"
+    "ok",
+    "stale",
+    "mislabelled",
+    "duplicate label",
+    "wrong session",
+    "gone",
+    "unreachable",
+    "unrecorded",
+    "unchecked",
+    "clash",
 ]
 
 
@@ -21,13 +30,17 @@ class Found(NamedTuple):
     liveness: Liveness | None
     has_label: bool = True
     copies: tuple[PaneRef, ...] = ()  # other panes with its label
+    agent: str | None = None  # whose client is in the pane
     session: str | None = None  # that the pane's client is proven to show
     is_reported: bool = True  # the terminal is told of sessions
     is_occupant: bool = True  # the pane's client is the placement's agent, not one in front of it
+    by_label_alone: bool = False  # so the pane's agent may be another seat
 
 
 def verdict_on_found(seat: Found) -> tuple[Verdict, str]:
     pane, placement = seat.pane, seat.placement
+    if seat.by_label_alone:
+        return "unchecked", f"its label is on a pane whose {seat.agent} session cannot be told, and may be another's"
     if placement is None or seat.liveness is None:
         return "unrecorded", seat.evidence
     if seat.liveness.state == "dead":
@@ -45,10 +58,21 @@ def verdict_on_found(seat: Found) -> tuple[Verdict, str]:
 
 def _verdict_on_session(seat: Found, placement: Placement) -> tuple[Verdict, str]:
     pane, session = seat.pane, seat.session
-    if session and seat.is_reported and pane.session != session:
-        return "wrong session", f"{pane.ref.terminal} believes {pane.session or 'it has none'}; it shows {session}"
-    if session and seat.is_occupant and placement.session != session:
-        return "wrong session", f"{placement.session or 'no session'} is recorded; it shows {session}"
+    believed = pane.session if seat.is_reported else ""
+    if session is None:
+        if seat.agent and (believed or placement.session):
+            why = (
+                "its label hides its title" if pane.title is None else f"`selfid install {seat.agent}` may let it show"
+            )
+            return "unchecked", f"it cannot be told whether its pane still shows {believed or placement.session}; {why}"
+        return "ok", ""
+    # An agent may announce its session only with its first prompt. Until then, having none is no fault.
+    if not believed and (placement.session is None or (placement.session == session and placement.writer == "resume")):
+        return "ok", ""
+    if seat.is_reported and believed != session:
+        return "wrong session", f"{pane.ref.terminal} believes {believed or 'it has none'}; it shows {session}"
+    if seat.is_occupant and placement.session not in (None, session):
+        return "wrong session", f"{placement.session} is recorded; it shows {session}"
     return "ok", ""
 
 

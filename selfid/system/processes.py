@@ -11,18 +11,11 @@ import psutil
 
 from selfid.errors import Unseen
 from selfid.model import Env
-from selfid.observed import HIDDEN, SHELLS, Hidden, ProcessId
+from selfid.observed import HIDDEN, Hidden, ProcessId
 from selfid.system import sockets, ttys
 from selfid.system.handles import NOT_TOLD, Handle, start_time_offset, told
 from selfid.system.machine import boot
-
-_INTERPRETERS = ("node", "bun", "python", "Python")
-
-
-def _program_name(path: str) -> str:
-    # A login shell has a leading dash, and a rewritten argv has further words in its first element.
-    word = os.path.basename(path).partition(" ")[0]
-    return word.lstrip("-").rstrip(":").removesuffix(".exe").removesuffix(".js")
+from selfid.system.programs import program_name, split_command
 
 
 class Process:
@@ -53,16 +46,7 @@ class Process:
 
     @cached_property
     def _command(self) -> tuple[str, list[str] | Hidden]:
-        if self.argv is HIDDEN:
-            return _program_name(self.name), HIDDEN
-        program, arguments = _program_name(self.argv[0]), self.argv[1:]
-        if program in SHELLS or program.startswith(_INTERPRETERS):
-            for at, word in enumerate(arguments):
-                if not word.startswith("-"):
-                    return _program_name(word), arguments[at + 1 :]
-                if word[1:2] != "-" and word[-1] in "cem":  # inline code or a module follows, not a script
-                    break
-        return program, arguments
+        return (program_name(self.name), HIDDEN) if self.argv is HIDDEN else split_command(self.argv)
 
     @property
     def program(self) -> str:
@@ -98,6 +82,10 @@ class Process:
     @property
     def executable(self) -> str | Hidden:
         return told(self.handle.exe) or HIDDEN
+
+    @cached_property
+    def open_files(self) -> list[str] | Hidden:
+        return told(lambda: [file.path for file in self.handle.open_files()])
 
     @property
     def is_mine(self) -> bool:

@@ -92,7 +92,7 @@ TERMINALS = {
 
 PLAIN_PROGRAMS = {
     *("Terminal", "iTerm2", "ghostty", "cmux", "alacritty", "foot", "konsole", "xterm", "gnome-terminal-server"),
-    *("code", "Code", "SCREEN", "screen"),
+    *("code", "Code", "SCREEN", "screen", "tmate"),
 }
 # A terminal tells its programs that they run in it. A program that only hides a PTY passes these on as it got them.
 PLAIN_VARIABLES = ("TERM_PROGRAM", "TERM_SESSION_ID", "WINDOWID", "VTE_VERSION", "KONSOLE_DBUS_SESSION", "STY")

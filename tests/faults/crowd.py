@@ -147,7 +147,10 @@ class Resident(Member):
     def claim(self):
         seat = self.random.choice([self.seat, self.random.choice(self.coveted)])
         may_end_in = [] if seat == self.ledger.seat_of(self) else ["conflict"]
-        if answer := self.call("claim", seat, may_end_in=may_end_in):
+        answer = self.call("claim", seat, may_end_in=may_end_in)
+        if answer and may_end_in and answer["reason"] == "seat_elsewhere":  # a killed claim has left its label
+            self.ledger.count("refused for a stray label")
+        elif answer:
             self.assert_is_here(answer)
             self.ledger.grant(seat, self)
 

@@ -92,7 +92,9 @@ def test_codex_seats_on_one_daemon_claim_their_own_panes(stage):
         assert seat.run(f"selfid claim {name}") == (0, stage.ref(seat.pane), "")
     for name, seat in seats.items():
         assert seat.run(f"selfid whoami {name}") == (0, stage.ref(seat.pane), "")
-    assert verdicts(stage.home) == dict.fromkeys(seats, "ok")
+    # Where the label has taken the title's place, only the real daemon could still tell each session.
+    hides_title = can(stage, "label_is_title") and can(stage, "writes_label")
+    assert verdicts(stage.home) == dict.fromkeys(seats, "unchecked" if hides_title else "ok")
 
 
 def test_ids_that_a_restart_reuses_are_not_trusted(stage, home):

@@ -5,6 +5,7 @@ import shlex
 from selfid.config import Config
 from selfid.observe.recognition import KnownProcesses
 from selfid.observed import HIDDEN, ProcessId
+from selfid.system.machine import boot
 from selfid.system.processes import Process
 
 
@@ -17,12 +18,13 @@ class ListedProcess(Process):
 
     cwd, executable, is_mine, stopped, created = "/", HIDDEN, True, False, 0.0
     listens = client_pids = None
+    open_files = ()
 
     def __init__(self, line):
         pid, parent, leader, tty, traits, *words = shlex.split(line)
         traits = [trait.partition("=")[::2] for trait in traits.split(",")]
         self.pid, self.parent, self.leader = int(pid), int(parent), int(leader)
-        self.id = ProcessId(self.pid, self.pid)
+        self.id = ProcessId(self.pid, self.pid, boot())
         self.tty = None if tty == "?" else f"/dev/{tty}"
         self.env = {"HOME": "/nonexistent"}
         while "=" in words[0]:

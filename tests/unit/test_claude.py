@@ -131,7 +131,10 @@ def test_a_commands_session_is_its_nearest_agents(process, row, env, session):
     ],
 )
 def test_claude_is_known_by_its_program_not_by_a_mention(program, argv, is_claude):
-    assert AGENTS["claude"].runs_as(SimpleNamespace(pid=0, program=program, argv=argv)) == is_claude
+    assert (
+        AGENTS["claude"].runs_as(SimpleNamespace(pid=0, name=program, tty=None, program=program, argv=argv))
+        == is_claude
+    )
 
 
 INPUT_BOX = "────\n> {}\n────\n  manual mode on · {}\n\n"

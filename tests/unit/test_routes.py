@@ -15,6 +15,7 @@ SEAT, RIVAL = "dev:alice", "dev:bob"
 IN_A = Trace("pane", "ancestry", "", A)
 UNDER_DAEMON = Trace("daemon", "shared_host", "under a daemon")
 UNDER_CODEX = UNDER_DAEMON._replace(daemon_agent="codex")
+THROUGH_A_WORKER = IN_A._replace(through="rq")
 NOWHERE = Trace("nowhere", "background_session", "in the background")
 UNSEEN = Trace("unseen", "sandboxed", "in a sandbox")
 FROZEN = Listing(Server("tmux", "/run/frozen.sock"), complete=False, fault="timeout", complaint="no answer")
@@ -53,6 +54,10 @@ FOUND = {
     "the variables, over a label elsewhere": (seated(IN_A, B, named=(A,)), A, "environment"),
     "the variables, over two labels": (seated(IN_A, B, C, named=(A,)), A, "environment"),
     "the ancestry, over variables that name another pane": (Facts(IN_A, named=(B,)), A, "process"),
+    "a worker's pane, where the seat is nowhere": (seated(THROUGH_A_WORKER), A, "process"),
+    "a worker's pane that has the label": (seated(THROUGH_A_WORKER, A), A, "label"),
+    "a worker's pane that holds the seat": (seated(THROUGH_A_WORKER, B, placed=placed(A)), A, "process"),
+    "a worker's pane, over a leftover": (seated(THROUGH_A_WORKER, Nominee(B, outlived=True)), A, "process"),
     "the ancestry, with no variables": (Facts(IN_A), A, "process"),
     "a proven session, over the variables": (Facts(UNDER_CODEX, named=(A,), witness=shown("proof", B)), B, "session"),
     "a proven session, over a label": (seated(UNDER_CODEX, A, witness=shown("proof", B)), B, "session"),
@@ -70,10 +75,14 @@ FOUND = {
 }
 
 SHARED_HOST, DISAGREEMENT = ("unknown", "shared_host", ()), ("ambiguous", "witnesses_disagree", (A, B))
+ELSEWHERE = ("ambiguous", "seat_elsewhere", (B, A))
 REFUSED = {
     "variables under a shared daemon": (Facts(UNDER_DAEMON, named=(A,)), *SHARED_HOST),
     "variables in no pane": (Facts(NOWHERE, named=(A,)), "none", "background_session", ()),
     "variables in a sandbox": (Facts(UNSEEN, named=(A,)), "unknown", "sandboxed", ()),
+    "a worker's pane against a label": (seated(THROUGH_A_WORKER, B), *ELSEWHERE),
+    "a worker's pane against a placement": (seated(THROUGH_A_WORKER, A, placed=placed(B)), *ELSEWHERE),
+    "a worker's pane, with the seat out of reach": (seated(THROUGH_A_WORKER, gap=FROZEN), "unknown", "timeout", ()),
     "no label": (seated(UNDER_DAEMON, named=(A,)), *SHARED_HOST),
     "two labels": (seated(UNDER_DAEMON, A, B), "ambiguous", "several_labels", (A, B)),
     "a label, for a caller in no pane": (seated(NOWHERE, A), "none", "background_session", ()),

@@ -68,7 +68,8 @@ def test_whether_a_seat_must_stay_where_it_is(now, claimed, has_agent, held):
     assert is_held(PLACED._replace(claimed=claimed), now, has_agent=has_agent) == held
 
 
-HEALTHY = Found(PANE, "its label is there", PLACED, LIVE, session="one")
+HEALTHY = Found(PANE, "its label is there", PLACED, LIVE, agent="codex", session="one")
+UNANNOUNCED = {"pane": PANE._replace(session=""), "placement": PLACED._replace(session=None)}
 FOUND = {
     "all agree": ({}, "ok"),
     "no placement": ({"placement": None, "liveness": None}, "unrecorded"),
@@ -81,6 +82,12 @@ FOUND = {
     "the terminal has another session": ({"pane": PANE._replace(session="two")}, "wrong session"),
     "a terminal that keeps no sessions": ({"pane": PANE._replace(session=""), "is_reported": False}, "ok"),
     "the store has another session": ({"placement": PLACED._replace(session="two")}, "wrong session"),
+    "the terminal has lost the session": ({"pane": PANE._replace(session="")}, "wrong session"),
+    "a session that has not been announced yet": (UNANNOUNCED, "ok"),
+    "no session is known or shown": (UNANNOUNCED | {"session": None}, "ok"),
+    "a recorded session that cannot be told": ({"session": None, "is_reported": False}, "unchecked"),
+    "a believed session that cannot be told": (UNANNOUNCED | {"session": None, "pane": PANE}, "unchecked"),
+    "a label alone, on an agent of unknown session": ({"placement": None, "by_label_alone": True}, "unchecked"),
     "its agent is behind another": ({"placement": PLACED._replace(session="two"), "is_occupant": False}, "ok"),
 }
 

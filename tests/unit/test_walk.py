@@ -258,7 +258,7 @@ def test_each_kind_of_ancestor(table, ending, agents, is_guest):
 
 def test_a_walk_through_shells_reads_no_socket_and_no_tty():
     tree = ListedProcesses(f"{PANE} 20 11 11 pts/1 front sh job\n 90 20 11 pts/1 front selfid")
-    for process in tree.listed.values():
+    for process in map(tree.get, (10, 11, 20)):
         del process.tty, process.in_foreground  # reading either would now fail, for want of a real process
         process.listens = process.client_pids = HIDDEN
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from selfid.agents import is_named_claude
+from selfid.agents import claude_folder, is_named_claude
 from selfid.agents.base import Agent, Finder, HookEvents, Letter, Resumption, Surroundings
 from selfid.agents.claude import box, inbox
-from selfid.agents.claude.registry import config_folder, registered_session, registry_row
+from selfid.agents.claude.registry import registered_session, registry_row
 from selfid.agents.claude.resuming import OPTIONS, resumption
 from selfid.agents.options import Given
 from selfid.model import Env, State
@@ -95,5 +95,5 @@ class Claude(Agent):
     def settings(self) -> "list[Setting]":
         from selfid.agents.edits import Hooks  # it imports the TOML library
 
-        path = os.path.join(config_folder(os.environ), "settings.json")
+        path = os.path.join(claude_folder(os.environ), "settings.json")
         return [Hooks(path, self.name, events=self.hook_events, timeout=self.hook_timeout)]

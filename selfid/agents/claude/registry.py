@@ -4,19 +4,15 @@ import json
 import os
 from collections.abc import Mapping
 
-from selfid.model import Env
+from selfid.agents import claude_folder
 from selfid.names import is_session_id
 from selfid.system.processes import Process
 
 MAX_ROW_BYTES = 65_536
 
 
-def config_folder(env: Env) -> str:
-    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
-
-
 def folder_of(process: Process) -> str:
-    return config_folder(process.env_hints or os.environ)
+    return claude_folder(process.env_hints or os.environ)
 
 
 def registry_row(process: Process) -> Mapping[str, object]:

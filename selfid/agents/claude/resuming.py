@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from glob import escape, glob
 
+from selfid.agents import claude_folder
 from selfid.agents.base import Resumption
-from selfid.agents.claude.registry import config_folder
 from selfid.agents.options import Given, Option, as_arguments
 from selfid.agents.transcripts import rows_with
 from selfid.errors import NotResumable
@@ -52,7 +52,7 @@ OPTIONS = {
 
 
 def resumption(session: str, options: Sequence[Given], env: Env) -> Resumption:
-    folder = config_folder(env)
+    folder = claude_folder(env)
     saved = glob(os.path.join(escape(folder), "projects", "*", f"{session}.jsonl"))
     if not saved:
         if any(rows_with(os.path.join(folder, "history.jsonl"), session)):

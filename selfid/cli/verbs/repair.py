@@ -23,7 +23,11 @@ def _show(done: Repair, dry_run: bool) -> None:
     for left in done.unsettled:
         host = "" if left.host == LOCAL else f" --host {left.host.removeprefix('ssh:')}"
         say(f"left {left.seat} alone: {left.why}; to settle it: {left.command}{host}")
-    if not done.changes and not done.unsettled:
+    for line in done.unchecked:
+        say(f"unchecked: {line}")
+    if done.not_found:
+        say(done.not_found)
+    if not done.changes and done.is_complete:
         say("nothing to repair")
 
 
