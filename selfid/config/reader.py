@@ -1,4 +1,4 @@
-"""Reads config.yaml, and names the key and the file of whatever is wrong in it."""
+"""Parses config.yaml, and names the key and the file of whatever is wrong in it."""
 
 import os
 import re
@@ -13,7 +13,6 @@ from selfid.errors import ConfigError
 from selfid.model import Server
 from selfid.terminals import TERMINALS
 
-MAX_BYTES = 1_000_000
 MAX_DEADLINE = 600
 HOST_COMMAND = "selfid"
 HOST_DEADLINE = 10.0
@@ -38,20 +37,14 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read(path: str) -> Config:
+def parse(source: bytes, path: str) -> Config:
     try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise _Invalid(f"it is larger than {MAX_BYTES} bytes; shorten it")
-        return _config(_parse(data))
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}; make it a readable file") from None
+        return _config(_document(source))
     except _Invalid as error:
         raise ConfigError(f"{path}: {error}") from None
 
 
-def _parse(data: bytes) -> object:
+def _document(data: bytes) -> object:
     try:
         return yaml.load(data, _Loader)
     except _Invalid:

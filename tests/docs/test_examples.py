@@ -7,7 +7,8 @@ from typing import get_args
 import pytest
 
 from selfid.cli.verbs import VERBS, declaration
-from selfid.config.reader import read
+from selfid.config import Config
+from selfid.config.reader import parse
 from selfid.reasons import Reason
 from tests.stages.base import PROJECT
 from tests.stages.cast import Codex
@@ -61,8 +62,8 @@ def test_python_examples_run(tmux, source):
 
 
 @pytest.mark.parametrize("source", [block for _, examples in blocks("yaml") for _, block in examples])
-def test_config_examples_are_accepted(home, source):
-    assert read(str(home.configure(source))) != read("/dev/null")
+def test_config_examples_are_accepted(source):
+    assert parse(source.encode(), "the example") != Config()
 
 
 def test_every_command_is_documented():

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from selfid.config import Config, Host, load
-from selfid.config.reader import KEYS, MAX_BYTES
+from selfid.config import MAX_BYTES, Config, Host, load
+from selfid.config.reader import KEYS
 from selfid.errors import ConfigError
 from selfid.model import Server
 from tests.setup.samples import damaged, put
@@ -163,3 +163,20 @@ def test_a_broken_config_stops_a_command_but_never_a_hook(home, tmux):
 def test_the_manual_lists_every_key():
     page = (PROJECT / "docs/config.md").read_text()
     assert [key for key in KEYS if f"| `{key}` |" not in page] == []
+
+
+def test_the_parsed_copy_gives_the_same_settings_without_the_yaml_reader(in_home):
+    in_home.configure(EVERY_KEY)
+    assert repr(load()) == repr(load())
+    assert "yaml" not in in_home.selfid("whoami", PYTHONPROFILEIMPORTTIME="1").err
+
+
+def test_the_parsed_copy_counts_only_for_its_own_bytes_and_only_whole(in_home):
+    copy = in_home.path / ".local/state/selfid/config.parsed"
+    for seconds in 3, 4:
+        in_home.configure(f"deadline: {seconds}")
+        assert load().deadline == seconds
+    whole = copy.read_bytes()
+    for length in range(len(whole)):
+        copy.write_bytes(whole[:length])
+        assert load().deadline == 4
