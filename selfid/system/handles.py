@@ -12,6 +12,7 @@ T = TypeVar("T")
 # psutil raises RuntimeError and ValueError for a line of /proc that is cut, and now and then SystemError on macOS.
 NOT_TOLD = (psutil.Error, OSError, RuntimeError, ValueError, SystemError)
 
+PSUTIL_VERSION = psutil.__version__
 _FIRST_BOOT_TIME = 0.0 if psutil.LINUX else psutil.boot_time()
 
 

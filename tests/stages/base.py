@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -38,6 +39,12 @@ def eventually(probe, what, seconds=30):
             raise TimeoutError(f"waited {seconds} s for {what}")
         time.sleep(0.02)
     return value
+
+
+def accepts(path):
+    """A socket's file exists a moment before anything listens on it."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        return connection.connect_ex(str(path)) == 0
 
 
 def is_running(pid):
@@ -203,10 +210,10 @@ class Stage(ABC):
 
     def daemon(self, pane, launcher=DETACHED):
         """Start a shared daemon from a pane; return the wrapper that runs a command under it."""
-        socket = Path(tempfile.mktemp(suffix=".daemon", dir=self.home.path))
-        self.type(pane, launcher.format(f"{ACTORS} serve {socket}"))
-        eventually(socket.exists, "the daemon")
-        return f"{ACTORS} client {socket} {{}}"
+        path = Path(tempfile.mktemp(suffix=".daemon", dir=self.home.path))
+        self.type(pane, launcher.format(f"{ACTORS} serve {path}"))
+        eventually(path.exists, "the daemon")
+        return f"{ACTORS} client {path} {{}}"
 
     @contextmanager
     def frozen(self):

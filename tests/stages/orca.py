@@ -6,7 +6,7 @@ import uuid
 
 import psutil
 
-from tests.stages.base import AS_ON_MACOS, SHELL, Stage, eventually
+from tests.stages.base import AS_ON_MACOS, SHELL, Stage, accepts, eventually
 from tests.standins import orca as standin
 from tests.standins.ptyhost import install, python_named
 
@@ -57,7 +57,7 @@ class OrcaStage(Stage):
         socket.unlink(missing_ok=True)
         options = ["--socket", socket, "--token", token, "--pid-record", record]
         self._daemon = self._run_as_orca("daemon-entry.js", standin.daemon, *options)
-        eventually(socket.exists, "Orca's daemon")
+        eventually(lambda: accepts(socket), "Orca's daemon")
         self.start_app()
         self._ask("stage.set", shell=SHELL, extra_rows=self._extra_rows, errors=self._errors)
         for number, (pane, tab) in enumerate(self._first_tabs.items()):
@@ -67,7 +67,7 @@ class OrcaStage(Stage):
 
     def start_app(self):
         self._app = self._run_as_orca("main.js", standin.app)
-        eventually(lambda: any(self.user_data.glob(f"o-{self._app.pid}-*.sock")), "Orca's app")
+        eventually(lambda: any(map(accepts, self.user_data.glob(f"o-{self._app.pid}-*.sock"))), "Orca's app")
 
     def stop_app(self):
         """The shells live on. As after a crash, orca-runtime.json stays."""

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 
-from tests.stages.base import SHELL, Stage, eventually, is_running
+from tests.stages.base import SHELL, Stage, accepts, eventually, is_running
 from tests.standins import zellij as standin
 from tests.standins.ptyhost import call, install, python_named
 
@@ -244,7 +244,7 @@ class LaterZellijStage(Stage):
             stdin=subprocess.DEVNULL,
             start_new_session=True,
         )
-        eventually(self.socket.exists, "zellij to start")
+        eventually(lambda: accepts(self.socket), "zellij to start")
         self.panes = [self.add_pane() for _ in range(3)]
 
     def stop(self):

@@ -76,10 +76,10 @@ class Pty:
 def serve(path, answer):
     """Reply to one line of JSON a connection with `answer(request)`, one request at a time."""
     with socket.socket(socket.AF_UNIX) as listener:
-        # Moved into place, so that the path exists only once it accepts.
-        listener.bind(f"{path}~")
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+        listener.bind(str(path))
         listener.listen()
-        os.replace(f"{path}~", path)
         turn = threading.Lock()
         while True:
             threading.Thread(target=_reply, args=[listener.accept()[0], answer, turn], daemon=True).start()

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from tests.stages.base import ACTORS, eventually
+from tests.stages.base import ACTORS, AS_ON_MACOS, eventually
 from tests.stages.cast import Claude, Codex
 
 SEAT = "dev:alice"
@@ -156,6 +156,7 @@ def test_variables_that_redirect_the_command_line_are_left_out(orca):
     assert orca.ask(pane, "ORCA_ENVIRONMENT=far ORCA_PAIRING_CODE=1 selfid whoami").out == orca.ref(pane)
 
 
+@pytest.mark.skipif(AS_ON_MACOS, reason="only on Linux is `orca` a screen reader")
 def test_the_screen_reader_is_never_run(orca, home):
     reader = home.path / "bin/orca"
     reader.write_text("#!/bin/sh\ntouch ~/spoke\n")

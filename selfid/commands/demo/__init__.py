@@ -15,6 +15,7 @@ from selfid.errors import SelfidError
 
 SEATS = ("demo:alice", "demo:bob", "demo:carol")
 WAIT_SECONDS = 60
+UNDER_A_SHELL = ("/bin/sh", "-c", '"$@"; :', "sh")  # as in a user's pane
 
 
 class Outcome(NamedTuple):
@@ -24,23 +25,23 @@ class Outcome(NamedTuple):
     truth: str
 
 
-def demo() -> list[Outcome]:
+def demo(wait_seconds: float = WAIT_SECONDS) -> list[Outcome]:
     if shutil.which("tmux") is None:
         raise SelfidError("the demo needs tmux; install it, or put it on PATH")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that it still cleans up
     # Under /tmp, since TMPDIR can be too long for a socket's path.
     with tempfile.TemporaryDirectory(prefix="selfid-demo-", dir="/tmp") as folder:
         try:
-            return [_seat(seat, Path(folder)) for seat in SEATS]
+            return [_seat(seat, Path(folder), wait_seconds) for seat in SEATS]
         finally:
             _tmux(Path(folder), "kill-server", check=False)
 
 
-def _seat(seat: str, folder: Path) -> Outcome:
+def _seat(seat: str, folder: Path, wait_seconds: float) -> Outcome:
     opening = "new-session" if seat == SEATS[0] else "new-window"
     actor = [sys.executable, "-P", "-m", "selfid.commands.demo.cast", "seat", seat, str(folder)]
-    truth = _tmux(folder, opening, "-d", "-P", "-F", "#{pane_id}", *actor)
-    answer, give_up = folder / seat, time.monotonic() + WAIT_SECONDS
+    truth = _tmux(folder, opening, "-d", "-P", "-F", "#{pane_id}", *UNDER_A_SHELL, *actor)
+    answer, give_up = folder / seat, time.monotonic() + wait_seconds
     while not answer.exists():
         if time.monotonic() > give_up:
             raise SelfidError(f"{seat} gave no answer; run `selfid doctor`")
