@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from selfid import agents, config, terminals
 from selfid.commands.install import is_installed
-from selfid.errors import SelfidError
+from selfid.errors import SelfidError, Unseen
 from selfid.observe import tickets
 from selfid.observe.caller import identify
 from selfid.observe.recognition import runs_as_typed
@@ -48,9 +48,7 @@ def doctor() -> Diagnosis:
         Check("config", "problem", problem) if problem else Check("config", "ok", found),
         _store(snapshot),
         *_this_command(settings),
-        *_servers(snapshot),
-        *_daemons(snapshot),
-        *_configured_programs(snapshot),
+        *_what_runs(snapshot),
         *_agents(),
     ]
     home = re.compile(re.escape(os.path.expanduser("~").rstrip("/") or "/root") + r"(?![\w.-])")
@@ -90,6 +88,13 @@ def _this_command(settings: config.Config) -> Iterator[Check]:
         yield Check("this pane", "ok", f"{answer.pane}, by route {answer.route}")
     else:
         yield Check("this pane", "ok" if answer.status == "none" else "advice", answer.hint or "")
+
+
+def _what_runs(snapshot: Snapshot) -> list[Check]:
+    try:
+        return [*_servers(snapshot), *_daemons(snapshot), *_configured_programs(snapshot)]
+    except Unseen:
+        return [Check("terminals", "advice", "not checked, as the sandbox hides other processes; run this outside it")]
 
 
 def _servers(snapshot: Snapshot) -> Iterator[Check]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from selfid.config import load
 from selfid.decision.where import Record, Search, decide_where
+from selfid.errors import Unseen
 from selfid.model import Answer, Session
 from selfid.names import check_seat
 from selfid.observe.liveness import liveness
@@ -18,7 +19,10 @@ def where(seat: str) -> Answer:
 
 
 def find_seat(seat: str, snapshot: Snapshot) -> Answer:
-    return decide_where(seat, _record(seat, snapshot), partial(_search, seat, snapshot.widened()))
+    try:
+        return decide_where(seat, _record(seat, snapshot), partial(_search, seat, snapshot.widened()))
+    except Unseen as unseen:
+        return unseen.answer._replace(seat=seat)
 
 
 def _record(seat: str, snapshot: Snapshot) -> Record | None:

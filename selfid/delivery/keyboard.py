@@ -6,6 +6,8 @@ from collections.abc import Callable
 from selfid.agents.base import Agent
 from selfid.delivery.recipient import Recipient
 from selfid.errors import Undelivered
+from selfid.observed import HIDDEN
+from selfid.system.processes import Process
 from selfid.terminals.base import bracketed
 
 TELLING_LENGTH = 20  # characters; a tall paste scrolls, so only its end stays in view
@@ -43,7 +45,7 @@ def enter(to: Recipient, agent: Agent, text: str, seconds: float, *, submit: boo
 
 def _obstacle(to: Recipient, agent: Agent) -> str | None:
     """What stands in the way of a paste, and its cure."""
-    if to.client and (to.client.stopped or to.client.in_foreground is not True):
+    if to.client and (to.client.stopped or not _is_in_front(to, to.client)):
         return "has its agent suspended or in the background; type `fg` there"
     if to.shows_anothers or (to.client and agent.is_viewer(to.client)):
         return "shows another conversation than its own; return to that one"
@@ -54,6 +56,10 @@ def _obstacle(to: Recipient, agent: Agent) -> str | None:
     if draft is None:
         return "does not show its ordinary input box; return to that"
     return "has a draft in its input box; submit or clear it" if draft else None
+
+
+def _is_in_front(to: Recipient, client: Process) -> bool:
+    return to.has_a_program_in_front if client.in_foreground is HIDDEN else client.in_foreground
 
 
 def is_paste_of(text: str, draft: str, placeholder: str) -> bool:

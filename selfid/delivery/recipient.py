@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from selfid import agents
 from selfid.agents.base import Agent
-from selfid.errors import Undelivered
+from selfid.errors import Undelivered, Unseen
 from selfid.observe.sessions import sessions_shown
 from selfid.observe.snapshot import Snapshot
-from selfid.observed import Client, Pane
+from selfid.observed import HIDDEN, SHELLS, Client, Pane
+from selfid.store.placement import Placement
 from selfid.system.processes import Process
 from selfid.terminals.base import Terminal
 
@@ -24,6 +25,11 @@ class Recipient(NamedTuple):
     shows_anothers: bool = False  # the pane shows another seat's conversation
 
     @property
+    def has_a_program_in_front(self) -> bool:
+        """On the terminal's word, for a sandbox that hides the foreground job."""
+        return self.terminal.foreground(self.pane) not in (None, "", *SHELLS)
+
+    @property
     def is_starting(self) -> bool:
         if self.agent is None or self.client is None or self.session:
             return False
@@ -35,7 +41,10 @@ def recipient_in(pane: Pane, seat: str, snapshot: Snapshot) -> Recipient:
     own = snapshot.store.of_seat(seat)
     if own and own.root.pid != snapshot.panes.root_pid(pane):  # it was found by its label or its session
         own = None
-    client = snapshot.occupants.client_in(pane) if found.root else None
+    try:
+        client = snapshot.occupants.client_in(pane) if found.root else None
+    except Unseen:
+        found, client = found._replace(root=None), None
     if client and client.headless:
         cure = "send again when the seat has an interactive session"
         raise Undelivered("not_ready", f"{seat} runs {client.agent} without a screen, and takes no messages; {cure}")
@@ -44,12 +53,25 @@ def recipient_in(pane: Pane, seat: str, snapshot: Snapshot) -> Recipient:
         session, shows_anothers = _conversation(found, client, recorded, snapshot)
         agent = agents.driver(client.agent)
         return found._replace(agent=agent, client=client.process, session=session, shows_anothers=shows_anothers)
+    if name := _agent_seen_from_a_sandbox(found, own, snapshot):
+        shows_anothers = pane.session in _others_sessions(seat, snapshot) - {own.session if own else None}
+        return found._replace(agent=agents.driver(name), shows_anothers=shows_anothers)
     if own is None or own.agent not in agents.AGENTS:
         return found
-    if found.root is None and found.terminal.foreground(pane) in (own.program, own.agent):
-        shows_anothers = pane.session in _others_sessions(seat, snapshot) - {own.session}
-        return found._replace(agent=agents.driver(own.agent), shows_anothers=shows_anothers)
     raise Undelivered("not_ready", f"{seat}'s {own.agent} is not running in {pane.ref}; start it, then send again")
+
+
+def _agent_seen_from_a_sandbox(to: Recipient, own: Placement | None, snapshot: Snapshot) -> str | None:
+    """Linux's sandboxes hide the pane's processes, and macOS's shows only their names. The terminal says more."""
+    if to.root is None:
+        if own is None or own.agent not in agents.AGENTS:
+            return None
+        occupant = snapshot.processes.get(own.occupant.pid)  # on macOS, tmux gives a program's file name
+        names = (own.program, own.agent, *([occupant.name] if occupant and occupant.id == own.occupant else []))
+        return own.agent if to.terminal.foreground(to.pane) in names else None
+    hidden = (each for each in snapshot.processes.led_by(to.root.pid) if each.argv is HIDDEN and not each.stopped)
+    role = next(filter(None, map(snapshot.processes.agent_role, hidden)), None)
+    return role[0] if role and to.has_a_program_in_front else None
 
 
 def _conversation(

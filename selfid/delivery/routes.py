@@ -11,7 +11,7 @@ from selfid.errors import Undelivered
 from selfid.model import PaneRef
 from selfid.observe.snapshot import Snapshot
 from selfid.reasons import Reason
-from selfid.system.files import make_state_folder, only_writer
+from selfid.system.files import make_state_folder, only_writer, trusted_state_path
 
 Via = Literal["inbox", "keyboard", "screen"]
 
@@ -66,7 +66,10 @@ def _to_another_program(to: Recipient, text: str, snapshot: Snapshot, *, paste: 
 
 def lock_folder(root_pid: int | None) -> str:
     """Panes share a few locks, so that none needs clearing away."""
-    return make_state_folder("sending", str((root_pid or 0) % 251))
+    try:
+        return make_state_folder("sending", str((root_pid or 0) % 251))
+    except OSError:  # a sandbox can take a lock, but cannot make one; so no sender outside has used this one
+        return trusted_state_path()
 
 
 @contextmanager

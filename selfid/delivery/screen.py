@@ -15,8 +15,8 @@ def is_read_by_lines(tty: str, processes: Iterable[Process]) -> bool:
     """Whether what is in front is a shell, or leaves the editing of a line to the tty."""
     if display.is_in_line_mode(tty):
         return True
-    in_front = (process for process in processes if process.in_foreground is not False)
-    return all(PROMPTING_SHELLS.intersection((process.name, process.program)) for process in in_front)
+    others = (process for process in processes if PROMPTING_SHELLS.isdisjoint((process.name, process.program)))
+    return all(process.in_foreground is False for process in others)
 
 
 def show(tty: str, text: str, seconds: float) -> None:

@@ -9,6 +9,7 @@ from selfid.decision.ancestry import Ancestry
 from selfid.decision.facts import Facts, Nominee, Trace
 from selfid.decision.routes import decide
 from selfid.decision.walk import IN_A_SANDBOX
+from selfid.errors import Unseen
 from selfid.log import debug
 from selfid.model import Answer, Env, PaneRef, Session, SessionKind
 from selfid.names import is_session_id
@@ -44,15 +45,22 @@ def locate(
     """
     caller = process or snapshot.processes.this
     if caller is None:
-        facts = Facts(Trace("unseen", "sandboxed", IN_A_SANDBOX), seat, sandbox_cure=agents.SANDBOX_CURE)
-        return Located(decide(facts), snapshot)
-    ancestry = snapshot.processes.ancestry(caller)
-    facts = _gather(snapshot, ancestry._replace(through=None) if trust_ancestry else ancestry, seat, told)
-    answer = decide(facts, partial(_holding_seat, snapshot) if with_holder else None)
+        return _from_a_sandbox(snapshot, seat)
+    try:
+        ancestry = snapshot.processes.ancestry(caller)
+        facts = _gather(snapshot, ancestry._replace(through=None) if trust_ancestry else ancestry, seat, told)
+        answer = decide(facts, partial(_holding_seat, snapshot) if with_holder else None)
+    except Unseen:
+        return _from_a_sandbox(snapshot, seat)
     debug("%s: %s, reason %s", answer.status, answer.pane, answer.reason)
     pane = snapshot.panes.get(answer.pane) if answer.pane else None
     client = ancestry.clients[-1] if facts.trace.pane and ancestry.clients else None
     return Located(answer, snapshot, pane, client)
+
+
+def _from_a_sandbox(snapshot: Snapshot, seat: str | None) -> Located:
+    facts = Facts(Trace("unseen", "sandboxed", IN_A_SANDBOX), seat, sandbox_cure=agents.SANDBOX_CURE)
+    return Located(decide(facts), snapshot)
 
 
 def is_sandboxed(snapshot: Snapshot) -> bool:

@@ -25,7 +25,7 @@ class KnownProcesses(ProcessTable):
     """The process table, as the `ProcessTree` that the walk asks."""
 
     def __init__(self, config: Config) -> None:
-        super().__init__()
+        super().__init__(agents.SANDBOX_CURE)
         self._config = config
         self._agent_processes: dict[str, list[Process]] = {}
 
@@ -67,10 +67,12 @@ class KnownProcesses(ProcessTable):
 
     def terminal_that_started(self, root: Process, parent: Process) -> str | None:
         """A server under an unforeseen name is still known by the variable that it sets for a pane."""
-        if root.env is HIDDEN or parent.env is HIDDEN or parent.tty or self.is_plain_terminal(parent, root):
+        if parent.env is HIDDEN or parent.tty or self.is_plain_terminal(parent, root):
+            return None
+        if (variables := self.variables_under(root)) is HIDDEN:
             return None
         for name, row in TERMINALS.items():
-            if root.env.get(row.pane_variable, "") not in ("", parent.env.get(row.pane_variable)):
+            if variables.get(row.pane_variable, "") not in ("", parent.env.get(row.pane_variable)):
                 return name
         return None
 

@@ -174,6 +174,14 @@ class ProcessTable:
         while parent := self.parent_of(process):
             yield (process := parent)
 
+    def variables_under(self, root: Process) -> Env | Hidden:
+        """A pane's variables: its root's or, where those are hidden, a descendant's, which could have been changed."""
+        if root.env is not HIDDEN:
+            return root.env
+        line = [self.this, *self.ancestors(self.this)] if self.this else []
+        below = line[: line.index(root)][::-1] if root in line else self.led_by(root.pid)
+        return next((process.env for process in below if process.env is not HIDDEN), HIDDEN)
+
     @cached_property
     def _pids_by_leader(self) -> dict[int, list[int]]:
         if (everyone := told(psutil.pids)) is HIDDEN:

@@ -43,9 +43,8 @@ class Jobs:
         tty = told(process.terminal)
         if tty is not HIDDEN and (tty or process.create_time() <= psutil.Process().create_time()):
             return tty
-        if self._listed is not HIDDEN and process.pid in self._listed:
-            return self._listed[process.pid].tty
-        return HIDDEN if process.is_running() else None
+        job = None if self._listed is HIDDEN else self._listed.get(process.pid)
+        return job.tty if job else tty if process.is_running() else None
 
     @cached_property
     def _listed(self) -> dict[int, Job] | Hidden:

@@ -39,7 +39,7 @@ def change(psutil):
         psutil.net_connections = _raising(psutil.AccessDenied())
         replace("name", _name)
         replace("net_connections", _with_peers)
-    for name in ("environ", "cmdline", "cwd", "net_connections"):
+    for name in ("environ", "cmdline", "cwd", "net_connections", "open_files"):
         replace(name, guarded)
     if seatbelt.HIDES_THE_PROCESS_LIST:
         psutil.pids = _raising(error(errno.EPERM))
