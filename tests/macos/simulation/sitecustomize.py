@@ -20,6 +20,7 @@ class AfterImport:
                 change(sys.modules[name])
             else:
                 self.changes[name] = change
+        sys.platform = "darwin"
 
     def find_spec(self, name, path=None, target=None):
         if name == "selfid" and "simulated_macos" not in sys.modules:
@@ -32,8 +33,8 @@ class AfterImport:
         def execute_and_change(module):
             pretended, sys.platform = sys.platform, PLATFORM  # the module must load its code for this system
             execute(module)
-            sys.platform = pretended
             self.changes.pop(name)(module)
+            sys.platform = pretended
 
         spec.loader.exec_module = execute_and_change
         return spec

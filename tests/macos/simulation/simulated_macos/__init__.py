@@ -21,9 +21,9 @@ def start():
     changes = {"psutil": processes.change, "socket": sockets.change}
     sys.addaudithook(_count_ps)
     if ON_LINUX:
-        sys.platform = "darwin"
         _remove_proc_and_ss()
         changes["ctypes"] = _add_gethostuuid
+        changes["sysconfig"] = lambda sysconfig: sysconfig.get_config_vars()  # from a file named after the system
     return changes | (seatbelt.confine() if seatbelt.IS_ON else {})
 
 
