@@ -67,6 +67,14 @@ class Undelivered(SelfidError):
         self.reason = reason
 
 
+class ReadOnly(SelfidError):
+    """A file that would have to change cannot be written. `patch` has the change, to be made by hand."""
+
+    def __init__(self, message: str, patch: list[str]) -> None:
+        super().__init__(message)
+        self.patch = patch
+
+
 class CannotRun(SelfidError):
     def __init__(self, program: str, error: OSError) -> None:
         super().__init__(f"cannot run {program}: {error.strerror}; check its path and its mode")

@@ -1,6 +1,6 @@
 """What an agent's driver offers, and what it may ask in return."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from selfid.agents.options import Given, Option
@@ -10,7 +10,7 @@ from selfid.observed import Client, Pane, Role, Witness
 from selfid.system.processes import Process, ProcessTable
 
 if TYPE_CHECKING:
-    from selfid.agents.edits import Setting
+    from selfid.agents.edits import Hooks, Setting
 
 
 class Surroundings(Protocol):
@@ -74,10 +74,17 @@ class HookEvents(NamedTuple):
     before_tool: str
 
 
+class HookObstacle(NamedTuple):
+    detail: str  # the cause, then the cure
+    is_certain: bool = True
+
+
 class Agent:
     name: ClassVar[str]
     finder: ClassVar[type[Finder]] = Finder
     hook_events: ClassVar[HookEvents]
+    prompt_event: ClassVar[str | None] = None  # at which the hook can tell it of a new seat, before it acts
+    command_tools: ClassVar[str | None] = None  # the matcher that spares its other tools the hook
     hook_timeout: ClassVar[int]  # ten seconds, in the unit of the agent's settings
     event_field: ClassVar[str] = "hook_event_name"  # of a hook's payload
     after_install: ClassVar[str]  # what the user must do before the hooks run
@@ -126,6 +133,10 @@ class Agent:
         """The variables that a hook lacks, and that the command it announces will have."""
         return {}
 
+    def hook_reply(self, event: str, context: str | None, tool_input: Mapping[str, object] | None) -> object:
+        """What the hook prints, as JSON, to give the model `context` or the tool another input; None for nothing."""
+        return None
+
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         """How to open a session again with the options that were kept, and with no wider permissions than it had.
 
@@ -136,3 +147,28 @@ class Agent:
     def settings(self) -> "list[Setting]":
         """What `selfid install` puts into the agent's files."""
         raise NotImplementedError
+
+    def hooks_in(self, path: str) -> "Hooks":
+        """Its hooks, as a setting."""
+        from selfid.agents.edits import Hooks  # it imports the TOML library
+
+        return Hooks(
+            path,
+            self.name,
+            events=self.hook_events,
+            timeout=self.hook_timeout,
+            optional_events=(self.prompt_event,) if self.prompt_event else (),
+            matchers={self.hook_events.before_tool: self.command_tools} if self.command_tools else {},
+        )
+
+    def misplaced_settings(self) -> "list[Setting]":
+        """What `install` takes out, since it now belongs in another file."""
+        return []
+
+    def allowance(self) -> "list[Setting]":
+        """What `install --allow-send` adds, to let the confined command out of its sandbox."""
+        return []
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        """What keeps the installed hooks from running."""
+        yield from ()

@@ -1,6 +1,7 @@
-"""What an agent writes to a hook's stdin."""
+"""What an agent writes to a hook's stdin, and what the hook answers."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -35,3 +36,9 @@ def told_by(payload: dict[str, object], agent: str | None = None) -> Told | None
         if is_session_id(session := payload.get(row.session_field)):
             return Told(str(session), agent, subagent=bool(payload.get(row.subagent_field)))
     return None
+
+
+def specific_output(event: str, context: str | None, tool_input: Mapping[str, object] | None, **more: str) -> object:
+    """A hook's reply in the form that Claude Code began, and others have taken up."""
+    fields = {"hookEventName": event, "additionalContext": context, "updatedInput": tool_input, **more}
+    return {"hookSpecificOutput": {name: value for name, value in fields.items() if value}}

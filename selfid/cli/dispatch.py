@@ -11,6 +11,10 @@ from selfid.errors import SelfidError, unforeseen
 
 
 def dispatch(words: list[str]) -> int:
+    if words[:1] == ["confined"]:  # no command of its own: it goes before one that has been let out of a sandbox
+        from selfid.commands.confined import enter
+
+        return _reporting_failures(lambda: dispatch(enter(words[1:])), Output())
     if words and words[0] in VERBS:
         command = declaration(words[0])
         words = [command.name, *command.prepare(words[1:])]

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from selfid import agents, config, terminals
-from selfid.commands.install import is_installed
+from selfid.agents.base import Agent
+from selfid.commands.install import allow_send_offer, has_allowance, is_installed
 from selfid.errors import SelfidError, Unseen
 from selfid.observe import tickets
 from selfid.observe.caller import identify
@@ -151,11 +152,22 @@ def _agents() -> Iterator[Check]:
         if not os.path.isdir(os.path.dirname(settings[0].path)):
             yield Check(agent, "ok", "not in use")
             continue
-        for setting in settings:
-            try:
-                if is_installed(setting):
-                    yield Check(agent, "ok", f"{setting.path} has {setting.what}")
-                else:
-                    yield Check(agent, "advice", f"{setting.path} lacks {setting.what}; run `selfid install {agent}`")
-            except SelfidError as error:
-                yield Check(agent, "problem", str(error))
+        try:
+            yield from _agents_settings(agents.driver(agent))
+        except SelfidError as error:
+            yield Check(agent, "problem", str(error))
+
+
+def _agents_settings(driver: Agent) -> Iterator[Check]:
+    agent, installed = driver.name, {setting.what: is_installed(setting) for setting in driver.settings()}
+    for setting in driver.settings():
+        if installed[setting.what]:
+            yield Check(agent, "ok", f"{setting.path} has {setting.what}")
+        else:
+            yield Check(agent, "advice", f"{setting.path} lacks {setting.what}; run `selfid install {agent}`")
+    for obstacle in dict.fromkeys(driver.hook_obstacles()) if any(installed.values()) else ():
+        yield Check(agent, "problem" if obstacle.is_certain else "advice", obstacle.detail)
+    if has_allowance(driver):
+        yield Check(agent, "ok", "its seats may send messages from a sandbox")
+    elif driver.allowance():
+        yield Check(agent, "advice", allow_send_offer(driver))

@@ -1,5 +1,6 @@
-"""What happens when an agent announces a session or a tool call. It never gets in the agent's way."""
+"""What happens when an agent announces a session, a prompt or a tool call. It never gets in the agent's way."""
 
+import json
 import os
 import sys
 import threading
@@ -8,7 +9,9 @@ from contextlib import suppress
 
 from selfid import agents
 from selfid.agents.payloads import parse_payload, read_payload, told_by
+from selfid.commands.confined import confined_input
 from selfid.config import load_leniently
+from selfid.delivery import briefing
 from selfid.errors import Conflict, SelfidError
 from selfid.model import Env, Session
 from selfid.names import printable
@@ -26,36 +29,61 @@ LOG, MAX_LOG_BYTES = "hook.log", 32_000  # the one before it is kept too
 ANNOUNCED = "the pane's agent announced this session"
 
 
+class _Reply:
+    """What the agent is to be told. It grows as the work is done, and is printed even at the deadline."""
+
+    def __init__(self, agent: str) -> None:
+        self.agent = agent
+        self.event = ""
+        self.context: str | None = None
+        self.tool_input: dict[str, object] | None = None
+        self._once = threading.Lock()
+
+    def print(self) -> None:
+        if (self.context or self.tool_input) and self._once.acquire(blocking=False):
+            reply = agents.driver(self.agent).hook_reply(self.event, self.context, self.tool_input)
+            if reply is not None:
+                print(json.dumps(reply), flush=True)
+
+
 def hook(agent: str) -> None:
-    """Handle the payload on stdin. Nothing is raised or printed, and the process ends at the deadline."""
-    watchdog = threading.Timer(DEADLINE_SECONDS, _give_up, [agent])
+    """Handle the payload on stdin, and print the reply. Nothing is raised, and the process ends at the deadline."""
+    reply = _Reply(agent)
+    watchdog = threading.Timer(DEADLINE_SECONDS, _give_up, [reply])
     watchdog.daemon = True
     watchdog.start()
     try:
-        _handle(agent, parse_payload(read_payload(sys.stdin.buffer)))
+        _handle(agent, parse_payload(read_payload(sys.stdin.buffer)), reply)
     except SelfidError as error:
         _log(agent, str(error))
     except Exception as error:
         _log(agent, f"{type(error).__name__}: {getattr(error, 'strerror', '')}")  # its text could quote the payload
+    reply.print()
 
 
-def _give_up(agent: str) -> None:
-    _log(agent, f"gave up after {DEADLINE_SECONDS:g} s")
-    os._exit(0)
+def _give_up(reply: _Reply) -> None:
+    _log(reply.agent, f"gave up after {DEADLINE_SECONDS:g} s")
+    try:
+        reply.print()
+    finally:
+        os._exit(0)
 
 
-def _handle(agent: str, payload: dict[str, object]) -> None:
+def _handle(agent: str, payload: dict[str, object], reply: _Reply) -> None:
     driver = agents.driver(agent)
     told = told_by(payload, agent)
     if told is None:
         raise SelfidError("the payload is not JSON with a session's id")
-    if payload.get(driver.event_field) not in driver.hook_events:
+    reply.event = str(payload.get(driver.event_field))
+    if reply.event not in (*driver.hook_events, driver.prompt_event):
         return
+    _keep_the_workspace_off_path(str(payload.get("cwd")))
     config, problem = load_leniently()
     if problem:
         _log(agent, problem)
+    reply.tool_input = confined_input(driver, payload.get("tool_input"), config)
     caller = locate(Snapshot.take(config), told=told)
-    answer = caller.answer
+    answer, is_start = caller.answer, reply.event == driver.hook_events.session_start
     variables = driver.hook_variables(payload)
     env = {**os.environ, **{name: value for name, value in variables.items() if isinstance(value, str)}}
     # The ticket comes first, since keeping the records may have to wait for a lock.
@@ -63,12 +91,24 @@ def _handle(agent: str, payload: dict[str, object]) -> None:
     if answer.pane and answer.owner and answer.session:
         changes = _keep_records(caller, answer.session).changes
         if any(change.seat != seat for change in changes):
-            _leave_ticket(agent, env, caller, caller.snapshot.later())
+            seat = _leave_ticket(agent, env, caller, caller.snapshot.later())
         for change in changes:
             _log(agent, f"{change.action} {change.seat or ''} {change.pane}: {change.failure or change.why}")
+        reply.context = briefing.news_for(told.id, seat, caller.snapshot, is_start=is_start)
     elif answer.hint and answer.status != "none":
         _log(agent, answer.hint)
-    tickets.sweep()
+    tickets.sweep_after(agent, env)
+    if is_start:
+        for folder in (tickets.FOLDER, briefing.FOLDER):
+            tickets.remove_old(folder)
+
+
+def _keep_the_workspace_off_path(workspace: str) -> None:
+    """The hook runs outside the sandbox, so it must not start a `tmux` that was put there from inside."""
+    if os.path.isabs(workspace) and not f"{os.path.expanduser('~')}/".startswith(os.path.join(workspace, "")):
+        inside = os.path.join(os.path.realpath(workspace), "")
+        folders = (folder for folder in os.get_exec_path() if os.path.isabs(folder))
+        os.environ["PATH"] = os.pathsep.join(f for f in folders if not f"{os.path.realpath(f)}/".startswith(inside))
 
 
 def _leave_ticket(agent: str, env: Env, caller: Located, snapshot: Snapshot) -> str | None:

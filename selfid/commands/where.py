@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from selfid.agents.sandboxes import allow_send_cure
 from selfid.config import load
 from selfid.decision.where import Record, Search, decide_where
 from selfid.errors import Unseen
 from selfid.model import Answer, Session
 from selfid.names import check_seat
+from selfid.observe.gather import is_sandboxed
 from selfid.observe.liveness import liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.statuses import statuses
@@ -20,9 +22,12 @@ def where(seat: str) -> Answer:
 
 def find_seat(seat: str, snapshot: Snapshot) -> Answer:
     try:
-        return decide_where(seat, _record(seat, snapshot), partial(_search, seat, snapshot.widened()))
+        answer = decide_where(seat, _record(seat, snapshot), partial(_search, seat, snapshot.widened()))
     except Unseen as unseen:
-        return unseen.answer._replace(seat=seat)
+        answer = unseen.answer._replace(seat=seat)
+    if answer.status == "unknown" and is_sandboxed(snapshot):
+        return answer._replace(hint=f"{seat} cannot be reached from this sandbox; {allow_send_cure()}")
+    return answer
 
 
 def _record(seat: str, snapshot: Snapshot) -> Record | None:

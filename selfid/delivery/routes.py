@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Literal, NamedTuple
 
 from selfid.agents.base import Letter, NoInbox
+from selfid.agents.sandboxes import allow_send_cure
 from selfid.delivery import keyboard, screen
 from selfid.delivery.recipient import Recipient
 from selfid.errors import Undelivered
@@ -52,7 +53,8 @@ def deliver_to(to: Recipient, text: str, snapshot: Snapshot, *, submit: bool, pa
 
 def _to_another_program(to: Recipient, text: str, snapshot: Snapshot, *, paste: bool) -> Via:
     if to.root is None or to.root.tty is None:
-        raise Undelivered("sandboxed", f"what runs in {to.pane.ref} cannot be seen; send from outside the sandbox")
+        cause = f"what runs in {to.pane.ref} cannot be seen from this sandbox"
+        raise Undelivered("sandboxed", f"{cause}; {allow_send_cure()}")
     if screen.is_read_by_lines(to.root.tty, snapshot.processes.led_by(to.root.leader)):
         screen.show(to.root.tty, text, snapshot.config.deadline)
         return "screen"

@@ -17,7 +17,8 @@ from selfid.system.machine import pid_space
 from selfid.terminals import TERMINALS
 
 FOLDER = "tickets"
-LIFE_SECONDS = 600  # the longest that an agent lets one command run by default
+LIFE_SECONDS = 7 * 24 * 3600  # a command runs only after its approval, which can wait for days
+SPENT_SECONDS = 3600  # after which a session that has gone on to other commands no longer needs one
 
 
 class Ticket(NamedTuple):
@@ -27,9 +28,16 @@ class Ticket(NamedTuple):
     holder: str | None = None  # the seat that holds the pane
 
 
+def _prefix(agent: str, env: Env) -> str:
+    """What the names of one session's tickets begin with."""
+    session = env.get(SESSION_VARIABLES.get(agent, ""))
+    return f"{agent}-{session if is_session_id(session) else ''}-"
+
+
 def _name(agent: str, env: Env) -> str | None:
-    parts = [env.get(variable, "") for variable in SANDBOXES[agent].ticket_variables]
-    return "-".join([agent, *parts]) if all(map(is_session_id, parts)) else None
+    variables = (each for each in SANDBOXES[agent].ticket_variables if each != SESSION_VARIABLES.get(agent))
+    parts = [env.get(variable, "") for variable in variables]
+    return _prefix(agent, env) + "-".join(parts) if all(map(is_session_id, parts)) else None
 
 
 def _pane_and_session_variables(env: Env) -> dict[str, str]:
@@ -50,16 +58,22 @@ def leave(agent: str, env: Env, answer: Answer, variables: Env, holder: str | No
         write_atomically(os.path.join(make_state_folder(FOLDER), name), data, durable=False)
 
 
-def sweep() -> None:
-    with suppress(FileNotFoundError), os.scandir(trusted_state_path(FOLDER)) as entries:
+def sweep_after(agent: str, env: Env) -> None:
+    """Remove the spent tickets of a session that has just announced itself."""
+    remove_old(FOLDER, _prefix(agent, env), SPENT_SECONDS)
+
+
+def remove_old(folder: str, prefix: str = "", seconds: float = LIFE_SECONDS) -> None:
+    """Of a folder in the state folder."""
+    with suppress(FileNotFoundError), os.scandir(trusted_state_path(folder)) as entries:
         for entry in entries:
             with suppress(OSError):
-                if _has_expired(entry.stat()):
+                if entry.name.startswith(prefix) and _is_older(entry.stat(), seconds):
                     os.unlink(entry)
 
 
-def _has_expired(status: os.stat_result) -> bool:
-    return abs(time.time() - status.st_mtime) > LIFE_SECONDS
+def _is_older(status: os.stat_result, seconds: float) -> bool:
+    return abs(time.time() - status.st_mtime) > seconds
 
 
 def find(session: str | None = None) -> Ticket | None:
@@ -81,7 +95,7 @@ def is_untouched(ticket: Ticket) -> bool:
 def _read(name: str, says_sandboxed: bool) -> Ticket | None:
     try:
         with open(trusted_state_path(FOLDER, name), "rb") as file:
-            if _has_expired(os.fstat(file.fileno())):
+            if _is_older(os.fstat(file.fileno()), LIFE_SECONDS):
                 return None
             text = file.read()
         import json

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from selfid.agents import driver
-from selfid.agents.codex import DEFAULT_TITLE
+from selfid.agents.codex.settings import DEFAULT_TITLE
 from selfid.commands.install import install, is_installed, uninstall
 from selfid.errors import SelfidError
 from tests.setup.samples import FILES, JSON, SETTINGS, THEIR_HOOK, TOML, damaged, put
@@ -25,7 +25,7 @@ def text_of(path):
 
 def hooks_are_added(before, after):
     before, after = json.loads(before.strip() or "{}"), json.loads(after)
-    for event in ("SessionStart", "PreToolUse"):
+    for event in ("SessionStart", "PreToolUse", "UserPromptSubmit"):
         ours = after["hooks"][event][-1]
         assert " hook " in ours["hooks"][0]["command"]
         before.setdefault("hooks", {}).setdefault(event, []).append(ours)
@@ -108,7 +108,8 @@ def test_later_hooks_outlive_uninstall_in_a_file_that_the_agent_rewrote(in_home,
     document["hooks"]["PreToolUse"].append(THEIR_HOOK)
     path.write_text(json.dumps(document, indent=indent))
     uninstall("claude")
-    assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [{"hooks": THEIR_HOOK["hooks"]}, THEIR_HOOK]}}
+    shared = document["hooks"]["PreToolUse"][0] | {"hooks": THEIR_HOOK["hooks"]}
+    assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [shared, THEIR_HOOK]}}
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def files(home):
 def test_each_run_says_what_it_did(home, files, agent):
     assert "would add" in home.selfid("install", agent, "--dry-run").out
     assert files() == ORIGINALS
-    assert ": added the SessionStart and PreToolUse hooks" in home.selfid("install", agent).out
+    assert ": added the SessionStart, PreToolUse and UserPromptSubmit hooks" in home.selfid("install", agent).out
     installed = files()
     assert {name for name in FILES if installed[name] != ORIGINALS[name]} == {n for n in FILES if FILES[n] == agent}
     assert "already has" in home.selfid("install", agent).out
@@ -160,12 +160,12 @@ def test_a_closed_folder_loses_nothing(home, files, mode):
     failed = home.run(*bound_by_modes, "selfid", "install", "codex")
     (home.path / ".codex").chmod(0o700)
     assert (failed.code, files()) == (1, ORIGINALS)
-    assert failed.err.endswith("was left as it is: Permission denied; make room or allow access there")
+    assert ("is read-only" if mode else "was left as it is: Permission denied") in failed.err
 
 
 def test_installs_at_once_add_one_set_of_hooks(home, files):
     with ThreadPoolExecutor() as pool:
         assert {outcome.code for outcome in pool.map(lambda _: home.selfid("install", "codex"), range(5))} == {0}
-    assert files()[".codex/hooks.json"].count("hook codex") == 2
+    assert files()[".codex/hooks.json"].count("hook codex") == 3
     home.selfid("uninstall", "codex")
     assert files() == ORIGINALS

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -90,13 +91,20 @@ def test_outside_a_sandbox_a_ticket_is_not_read(tmux):
     assert seat.run("CODEX_TOOL_CALL_ID=call_1 selfid whoami").code == 4
 
 
-def test_tickets_expire_and_are_swept(tmux, home):
-    seat = Codex(tmux, "%1")
+def test_a_ticket_outlives_a_long_approval_and_is_swept_afterwards(tmux, home):
+    other, seat = Codex(tmux, "%0"), Codex(tmux, "%1")
     seat.hook(tool_use_id="call_1")
     (ticket,) = (home.path / ".local/state/selfid/tickets").iterdir()
+    os.utime(ticket, (time.time() - 3 * 24 * 3600,) * 2)
+    other.hook("SessionStart")
+    assert in_sandbox(seat, "selfid whoami").out == tmux.ref("%1")
+    seat.hook(tool_use_id="../../escape")
+    assert list(ticket.parent.iterdir()) == []
+
+    seat.hook(tool_use_id="call_1")
     os.utime(ticket, (0, 0))
     assert in_sandbox(seat, "selfid whoami").code == 4
-    seat.hook(tool_use_id="../../escape")
+    other.hook("SessionStart")
     assert list(ticket.parent.iterdir()) == []
 
 

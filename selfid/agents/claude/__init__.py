@@ -1,15 +1,15 @@
 """Claude Code. Each session's process keeps a row in a registry, which tells its kind and its id."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from selfid.agents import claude_folder, is_named_claude
-from selfid.agents.base import Agent, Finder, HookEvents, Letter, Resumption, Surroundings
+from selfid.agents import is_named_claude
+from selfid.agents.base import Agent, Finder, HookEvents, HookObstacle, Letter, Resumption, Surroundings
 from selfid.agents.claude import box, inbox
 from selfid.agents.claude.registry import registered_session, registry_row
 from selfid.agents.claude.resuming import OPTIONS, resumption
 from selfid.agents.options import Given
+from selfid.agents.payloads import specific_output
 from selfid.model import Env, State
 from selfid.observed import HIDDEN, Role, Witness
 from selfid.system.processes import Process
@@ -37,6 +37,8 @@ class Claude(Agent):
     name = "claude"
     finder = RegistryFinder
     hook_events = HookEvents(session_start="SessionStart", before_tool="PreToolUse")
+    prompt_event = "UserPromptSubmit"
+    command_tools = "Bash|Monitor|PowerShell"
     hook_timeout = 10
     after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted text"
@@ -89,11 +91,23 @@ class Claude(Agent):
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CLAUDE_CODE_SESSION_ID": payload.get("session_id")}
 
+    def hook_reply(self, event: str, context: str | None, tool_input: Mapping[str, object] | None) -> object:
+        return specific_output(event, context, tool_input)
+
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":
-        from selfid.agents.edits import Hooks  # it imports the TOML library
+        from selfid.agents.claude import settings  # it imports the TOML library
 
-        path = os.path.join(claude_folder(os.environ), "settings.json")
-        return [Hooks(path, self.name, events=self.hook_events, timeout=self.hook_timeout)]
+        return [self.hooks_in(settings.users_file())]
+
+    def allowance(self) -> "list[Setting]":
+        from selfid.agents.claude import settings
+
+        return settings.allowance()
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        from selfid.agents.claude import settings
+
+        return settings.hook_obstacles()

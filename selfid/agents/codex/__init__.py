@@ -1,15 +1,15 @@
 """Codex. Its commands run under a shared daemon, so a session is tied to a pane through its client."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents, Letter, Resumption, Surroundings
+from selfid.agents.base import Agent, HookEvents, HookObstacle, Letter, Resumption, Surroundings
 from selfid.agents.codex import box, inbox
 from selfid.agents.codex.finder import NAME, ThreadFinder, native_program
-from selfid.agents.codex.launch import home_folder, role_of
+from selfid.agents.codex.launch import role_of
 from selfid.agents.codex.resuming import OPTIONS, resumption
 from selfid.agents.options import Given
+from selfid.agents.payloads import specific_output
 from selfid.model import Env
 from selfid.observed import HIDDEN, Role
 from selfid.system.processes import Process
@@ -17,7 +17,6 @@ from selfid.system.processes import Process
 if TYPE_CHECKING:
     from selfid.agents.edits import Setting
 
-DEFAULT_TITLE = ["activity", "thread-name", "project-name"]
 ID_VARIABLES = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 
 
@@ -25,6 +24,8 @@ class Codex(Agent):
     name = NAME
     finder = ThreadFinder
     hook_events = HookEvents(session_start="SessionStart", before_tool="PreToolUse")
+    prompt_event = "UserPromptSubmit"
+    command_tools = "Bash"
     hook_timeout = 10
     after_install = "restart Codex and accept its hook review, which selfid leaves to you"
     paste_placeholder = "[Pasted Content"
@@ -55,20 +56,29 @@ class Codex(Agent):
     def hook_variables(self, payload: Mapping[str, object]) -> dict[str, object]:
         return {"CODEX_SESSION_ID": payload.get("session_id"), "CODEX_TOOL_CALL_ID": payload.get("tool_use_id")}
 
+    def hook_reply(self, event: str, context: str | None, tool_input: Mapping[str, object] | None) -> object:
+        # Codex takes a new input only with this decision. Its own rules still say whether that leaves the sandbox.
+        return specific_output(event, context, tool_input, permissionDecision="allow" if tool_input else "")
+
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":
-        from selfid.agents.edits import Hooks, ListItem  # they import the TOML library
+        from selfid.agents.codex import settings  # it imports the TOML library
 
-        folder = home_folder(os.environ)
-        return [
-            Hooks(os.path.join(folder, "hooks.json"), self.name, events=self.hook_events, timeout=self.hook_timeout),
-            ListItem(
-                os.path.join(folder, "config.toml"),
-                table="tui",
-                key="terminal_title",
-                item="thread-id",
-                default=DEFAULT_TITLE,
-            ),
-        ]
+        return settings.settings(self)
+
+    def misplaced_settings(self) -> "list[Setting]":
+        from selfid.agents.codex import settings
+
+        return settings.misplaced_settings(self)
+
+    def allowance(self) -> "list[Setting]":
+        from selfid.agents.codex import settings
+
+        return settings.allowance()
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        from selfid.agents.codex import settings
+
+        return settings.hook_obstacles(self)

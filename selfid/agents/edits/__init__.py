@@ -1,9 +1,8 @@
 """The edits that `selfid install` makes to an agent's files. Each maps text to text, and can be undone."""
 
-from selfid.agents.edits.base import Unparsable
+from selfid.agents.edits.allowance import CommandPattern, PrefixRule
+from selfid.agents.edits.base import Setting, Unparsable
 from selfid.agents.edits.hooks import Hooks
 from selfid.agents.edits.list_item import ListItem
 
-__all__ = ["Hooks", "ListItem", "Setting", "Unparsable"]
-
-Setting = Hooks | ListItem
+__all__ = ["CommandPattern", "Hooks", "ListItem", "PrefixRule", "Setting", "Unparsable"]

@@ -1,27 +1,31 @@
-"""selfid's entries in a JSON file of hooks."""
+"""selfid's entries in a file of hooks, which is JSON or TOML."""
 
-import json
 import os
 import shlex
-import sys
+from collections.abc import Iterator, Mapping
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from selfid.agents.edits import json_text
+from selfid.agents.edits import json_text, toml_text
 from selfid.agents.edits.base import Unparsable
-
-AS_MODULE = ["-P", "-m", "selfid"]
-
-
-def own_command() -> list[str]:
-    """By absolute path, since a hook's PATH is not the user's."""
-    script = os.path.abspath(sys.argv[0])
-    return [script] if os.path.basename(script) == "selfid" else [sys.executable, *AS_MODULE]
+from selfid.agents.launcher import AS_MODULE, own_command
 
 
-class _Ours(NamedTuple):
+class Hook(NamedTuple):
+    event: str
     group: int
-    position: int
-    words: list[str]
+    position: int  # in its group
+    is_alone: bool  # there
+    matcher: object  # of its group
+    handler: dict[str, Any]
+
+    @property
+    def group_path(self) -> json_text.Path:
+        return ["hooks", self.event, self.group]
+
+    @property
+    def path(self) -> json_text.Path:
+        return [*self.group_path, "hooks", self.position]
 
 
 class Hooks(NamedTuple):
@@ -29,75 +33,78 @@ class Hooks(NamedTuple):
     agent: str
     events: tuple[str, ...]
     timeout: int
+    optional_events: tuple[str, ...] = ()  # an earlier selfid did not install these, and its hooks still do
+    matchers: Mapping[str, str] = {}  # by event
 
     @property
     def what(self) -> str:
-        return f"the {' and '.join(self.events)} hooks"
+        *others, last = self._all_events
+        return f"the {', '.join(others)} and {last} hooks"
 
     def is_in(self, text: str) -> bool:
         """Whether every event has a hook of ours whose program still exists."""
-        return all(any(os.path.exists(hook.words[0]) for hook in self._ours(text, event)) for event in self.events)
+        working = (hook for hook in self.ours(text) if os.path.exists(shlex.split(hook.handler["command"])[0]))
+        return {hook.event for hook in working}.issuperset(self.events)
 
     def add(self, text: str) -> str:
-        words = [*own_command(), "hook", self.agent]
-        group = {"hooks": [{"type": "command", "command": shlex.join(words), "timeout": self.timeout}]}
-        for event in self.events:
-            document = _parse(text, self.events)
-            if ours := self._ours(text, event):
-                for hook in (hook for hook in ours if hook.words != words):
-                    place: json_text.Path = ["hooks", event, hook.group, "hooks", hook.position, "command"]
-                    text = json_text.replace(text, place, shlex.join(words))
-            elif "hooks" not in document:
-                text = json_text.add(text, ["hooks"], {event: [group]})
-            elif event not in document["hooks"]:
-                text = json_text.add(text, ["hooks", event], [group])
-            else:  # last, since Codex keys its trust in a hook by position
-                text = json_text.add(text, ["hooks", event, -1], group)
+        command, ours = shlex.join([*own_command(), "hook", self.agent]), self.ours(text)
+        for hook in ours:
+            if hook.handler["command"] != command:
+                text = self._format.replace(text, [*hook.path, "command"], command)
+            if hook.is_alone and hook.matcher is None and hook.event in self.matchers:
+                text = self._format.add(text, [*hook.group_path, "matcher"], self.matchers[hook.event])
+        for event in self._all_events:
+            if all(hook.event != event for hook in ours):
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                group = {**matcher, "hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
+                text = self._format.append(text, ["hooks", event], group)  # last, since Codex trusts by position
         return text
 
     def remove(self, text: str) -> str:
-        for event in reversed(self.events):
-            for hook in reversed(self._ours(text, event)):
-                is_alone = len(_parse(text, self.events)["hooks"][event][hook.group]["hooks"]) == 1
-                group: json_text.Path = ["hooks", event, hook.group]
-                text = json_text.remove(text, group if is_alone else [*group, "hooks", hook.position])
+        while ours := self.ours(text):
+            text = self._format.remove(text, ours[-1].group_path if ours[-1].is_alone else ours[-1].path)
         return text
 
-    def _ours(self, text: str, event: str) -> list[_Ours]:
-        return [
-            _Ours(number, position, words)
-            for number, group in enumerate(_parse(text, self.events).get("hooks", {}).get(event, []))
-            for position, hook in enumerate(group.get("hooks", []))
-            if (words := self._as_written_here(str(hook.get("command"))))
-        ]
+    def ours(self, text: str) -> list[Hook]:
+        hooks = self._hooks(self._table(text), self._all_events)
+        return [hook for hook in hooks if self._is_written_here(str(hook.handler.get("command")))]
 
-    def _as_written_here(self, command: str) -> list[str] | None:
-        """Its words, unless it is the user's own: that may wrap ours, or look like it."""
+    def any_of_the_users(self, text: str) -> bool:
+        table = self._table(text)
+        events = tuple(event for event, groups in table.items() if isinstance(groups, list))
+        return sum(1 for _ in self._hooks(table, events)) > len(self.ours(text))
+
+    @property
+    def _all_events(self) -> tuple[str, ...]:
+        return (*self.events, *self.optional_events)
+
+    @property
+    def _format(self) -> ModuleType:
+        return toml_text if self.path.endswith(".toml") else json_text
+
+    def _table(self, text: str) -> dict[str, Any]:
+        if not isinstance(table := self._format.parse_object(text).get("hooks", {}), dict):
+            raise Unparsable('its "hooks" is not an object')
+        return table
+
+    def _hooks(self, table: dict[str, Any], events: tuple[str, ...]) -> Iterator[Hook]:
+        for event in events:
+            groups = table.get(event, [])
+            if not _is_list_of_objects(groups) or not all(_is_list_of_objects(g.get("hooks", [])) for g in groups):
+                raise Unparsable(f'its "hooks.{event}" is not a list of hook groups')
+            for number, group in enumerate(groups):
+                for position, handler in enumerate(handlers := group.get("hooks", [])):
+                    is_alone, matcher = len(handlers) == 1, group.get("matcher")
+                    yield Hook(event, number, position, is_alone=is_alone, matcher=matcher, handler=handler)
+
+    def _is_written_here(self, command: str) -> bool:
+        """The user's own may wrap ours, or look like it."""
         try:
             program, *arguments = words = shlex.split(command)
         except ValueError:
-            return None
+            return False
         launcher = [] if os.path.basename(program) == "selfid" else AS_MODULE
-        is_ours = os.path.isabs(program) and arguments == [*launcher, "hook", self.agent]
-        return words if is_ours and shlex.join(words) == command else None
-
-
-def _parse(text: str, wanted: tuple[str, ...]) -> dict[str, Any]:
-    try:
-        document = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        comment = " (JSON has no comments)" if text[error.pos : error.pos + 1] in ("/", "#") else ""
-        raise Unparsable(f"line {error.lineno} is not JSON: {error.msg}{comment}") from None
-    if not isinstance(document, dict):
-        raise Unparsable("it is not a JSON object")
-    events = document.get("hooks", {})
-    if not isinstance(events, dict):
-        raise Unparsable('its "hooks" is not an object')
-    for event in wanted:
-        groups = events.get(event, [])
-        if not _is_list_of_objects(groups) or not all(_is_list_of_objects(group.get("hooks", [])) for group in groups):
-            raise Unparsable(f'its "hooks.{event}" is not a list of hook groups')
-    return document
+        return os.path.isabs(program) and arguments == [*launcher, "hook", self.agent] and shlex.join(words) == command
 
 
 def _is_list_of_objects(value: object) -> bool:

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from selfid.agents.edits.base import Unparsable
 
 Path = Sequence[str | int]
 
@@ -21,6 +23,17 @@ class _Member(NamedTuple):
     start: int
     value: int
     end: int
+
+
+def parse_object(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        comment = " (JSON has no comments)" if text[error.pos : error.pos + 1] in ("/", "#") else ""
+        raise Unparsable(f"line {error.lineno} is not JSON: {error.msg}{comment}") from None
+    if not isinstance(document, dict):
+        raise Unparsable("it is not a JSON object")
+    return document
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -71,6 +84,23 @@ def add(text: str, path: Path, value: object) -> str:
     else:
         at, lead, margin = bracket + 1, WAS_EMPTY, _indent_at(text, bracket)
     return text[:at] + lead + key + _rendered(text, value, margin) + text[at:]
+
+
+def append(text: str, keys: Sequence[str], item: object) -> str:
+    """Put an item at the end of the list that the keys lead to, and make what is missing of the way there."""
+    container = parse_object(text)
+    for depth, key in enumerate(keys, 1):
+        if key not in container:
+            return add(text, keys[:depth], nested([*keys[depth:], -1], item))
+        container = container[key]
+    return add(text, [*keys, -1], item)
+
+
+def nested(path: Path, value: Any) -> Any:
+    """The least document that has the value at that path."""
+    for step in reversed(path):
+        value = [value] if isinstance(step, int) else {step: value}
+    return value
 
 
 def replace(text: str, path: Path, value: str) -> str:

@@ -1,15 +1,12 @@
 """One item in a list of a TOML file."""
 
 import re
-import tomllib
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from selfid.agents.edits.base import Unparsable
+from selfid.agents.edits.toml_text import least_change, on_whole_lines, parse
 
 # From a key to the last string in its list.
 TO_THE_LAST_ITEM = r"""["']?\s*=\s*\[(?:(?:[\s,]|#.*\n)*(?:"[^"\n]*"|'[^'\n]*'))+"""
@@ -29,17 +26,17 @@ class ListItem(NamedTuple):
         return f'"{self.item}" in {self.table}.{self.key}'
 
     def is_in(self, text: str) -> bool:
-        return self.item in (self._items(_parse(text)) or ())
+        return self.item in (self._items(parse(text)) or ())
 
     def add(self, text: str) -> str:
-        return text if self.is_in(text) else _on_whole_lines(self._add, text)
+        return text if self.is_in(text) else on_whole_lines(self._add, text)
 
     def remove(self, text: str) -> str:
-        return _on_whole_lines(self._remove, text)
+        return on_whole_lines(self._remove, text)
 
     def _add(self, text: str) -> str:
         text = self._marks.sub("", text)
-        document = _parse(text)
+        document = parse(text)
         if (items := self._items(document)) is not None:
             added, place, addition = "item", re.escape(self.key) + TO_THE_LAST_ITEM, rf'\g<0>, "{self.item}"'
             items.append(self.item)
@@ -47,12 +44,12 @@ class ListItem(NamedTuple):
             added, place, addition = "key" if self.table in document else "table", r"\Z", self._new_table
             document.setdefault(self.table, tomlkit.table())[self.key] = [*self.default, self.item]
         mark = f"# selfid added the {added} for {self.what}; `selfid uninstall` needs this line\n"
-        return _least_change(text, document, place, addition) + mark
+        return least_change(text, document, place, addition) + mark
 
     def _remove(self, text: str) -> str:
         mark = self._marks.search(text)
         text = self._marks.sub("", text)
-        document = _parse(text)
+        document = parse(text)
         items = self._items(document)
         if mark is None or self.item not in (items or ()):
             return text
@@ -61,7 +58,7 @@ class ListItem(NamedTuple):
             del document[self.table][self.key]
             if mark[1] == "table" and not tomlkit.dumps(document[self.table]).strip():
                 del document[self.table]
-        return _least_change(text, document, f'{re.escape(self._new_table)}|, "{re.escape(self.item)}"', "")
+        return least_change(text, document, f'{re.escape(self._new_table)}|, "{re.escape(self.item)}"', "")
 
     def _items(self, document: Any) -> Any:
         table = document.get(self.table, {})
@@ -76,25 +73,3 @@ class ListItem(NamedTuple):
     @property
     def _marks(self) -> re.Pattern[str]:
         return re.compile(rf"^# selfid added the (\w+) for {re.escape(self.what)};.*\n", re.MULTILINE)
-
-
-def _parse(text: str) -> Any:
-    try:
-        return tomlkit.parse(text)
-    except TOMLKitError as error:
-        raise Unparsable(f"it is not TOML: {error}") from None
-
-
-def _on_whole_lines(edit: Callable[[str], str], text: str) -> str:
-    return edit(text) if text.endswith("\n") else edit(text + "\n").removesuffix("\n")
-
-
-def _least_change(text: str, edited: Any, pattern: str, replacement: str) -> str:
-    """One replacement that means the same as the edited document, in which commas and blank lines may have moved."""
-    meaning = edited.unwrap()
-    for match in re.finditer(pattern, text):
-        spliced = text[: match.start()] + match.expand(replacement) + text[match.end() :]
-        with suppress(tomllib.TOMLDecodeError):
-            if tomllib.loads(spliced) == meaning:
-                return spliced
-    return tomlkit.dumps(edited)

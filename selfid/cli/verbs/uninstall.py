@@ -1,5 +1,7 @@
 """`selfid uninstall`."""
 
+from functools import partial
+
 from selfid.cli.declarations import DRY_RUN, REPORTS, SETUP, Command
 from selfid.cli.output import Output
 from selfid.cli.verbs.install import AGENT, show
@@ -7,8 +9,7 @@ from selfid.commands.install import uninstall
 
 
 def run(output: Output, agent: str, dry_run: bool) -> int:
-    changed = "would remove" if dry_run else "removed"
-    return show(output, uninstall(agent, dry_run), changed=changed, unchanged="nothing to remove of")
+    return show(output, partial(uninstall, agent, dry_run))
 
 
 COMMAND = Command(

@@ -1,0 +1,93 @@
+"""What `install --allow-send` lets out of a sandbox: a form of three commands that can do nothing else.
+
+An agent matches a command by its first words. A rule for `selfid send` would also let out `--host`, and any program
+called `selfid` that the workspace has put on PATH. So the rule names only `selfid confined`, by absolute path, and the
+hook rewrites a plain `selfid send` into that.
+"""
+
+import os
+import re
+import shlex
+import shutil
+from urllib.parse import quote, unquote
+
+from selfid.agents.base import Agent
+from selfid.agents.launcher import CONFINED, own_command
+from selfid.config import Config, load
+from selfid.errors import UsageError
+
+VERBS = ("send", "where", "status")
+OPTIONS = ("--team", "--submit", "--check", "--history", "--json", "--field")
+SYSTEM_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin"
+SEND_SCRIPT = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, "shell", "send.sh"))
+MAX_LINE_LENGTH = 400_000  # characters; more than the longest message in any quoting
+
+# A piece of a word that a shell takes literally: bare, escaped, in single quotes or in double quotes.
+_PIECE = r"""([\w@%+=:,./-]+)|\\(.)|'([^']*)'|"((?:[^"$`\\]|\\.)*)\""""
+
+
+def confined_input(agent: Agent, tool_input: object, config: Config) -> dict[str, object] | None:
+    """A tool's input with its command rewritten, where the agent's settings allow the result."""
+    if not isinstance(tool_input, dict) or not (command := rewritten(str(tool_input.get("command")), config)):
+        return None
+
+    from selfid.commands.install import has_allowance  # it imports the TOML library
+
+    return {**tool_input, "command": command} if has_allowance(agent) else None
+
+
+def rewritten(line: str, config: Config) -> str | None:
+    """The confined form of a shell line, if that is one allowed command and nothing more."""
+    if len(line) > MAX_LINE_LENGTH or ("selfid" not in line and "send.sh" not in line):
+        return None
+    line = re.sub(r'^"?\$\(selfid init --dir\)/send\.sh"?(?=\s)', "selfid send", line.strip())
+    words = _after_the_program(literal_words(line.removesuffix(" 2>&1")))
+    return None if _objection(words, config) else shlex.join([*CONFINED, *map(encode, words)])
+
+
+def enter(encoded: list[str]) -> list[str]:
+    """The command's words, once they are checked. From here on no program is looked for in the workspace."""
+    words = [unquote(word) for word in encoded]
+    if objection := _objection(words, load()):
+        raise UsageError(f"--allow-send does not let {objection} out of a sandbox; ask the user to run this")
+    os.environ["PATH"] = SYSTEM_PATH
+    os.chdir("/")
+    return words
+
+
+def _objection(words: list[str], config: Config) -> str | None:
+    if not words or words[0] not in VERBS:
+        return "this command"
+    if words[0] == "send" and config.sender:
+        return "the config's `sender`"
+    flags = (flag for word in words if re.fullmatch(r"--?[A-Za-z][\w-]*", flag := word.partition("=")[0]))
+    return next((flag for flag in flags if flag not in OPTIONS), None)
+
+
+def encode(word: str) -> str:
+    """As in a URL. An agent keeps a command in its sandbox, or asks its user, for a backtick even in quotes."""
+    return re.sub(r"[^\w .,:;!?()/@+=-]", lambda match: quote(match[0], safe="", errors="replace"), word)
+
+
+def literal_words(line: str) -> list[str]:
+    """The words of a shell line; none if it has an operator, an expansion or a redirection."""
+    words, end = [""], 0
+    for match in re.finditer(rf"[ \t]+|{_PIECE}", line):
+        if match.start() != end:
+            return []
+        end = match.end()
+        if match.lastindex is None:
+            words.append("")
+        else:
+            words[-1] += re.sub(r'\\([$`"\\])', r"\1", match[4]) if match[4] else match[match.lastindex]
+    return words if end == len(line) else []
+
+
+def _after_the_program(words: list[str]) -> list[str]:
+    """The words that selfid would get, if the line runs selfid or its send.sh."""
+    for program in (["selfid"], own_command()):
+        if words[: len(program)] == program:
+            return words[len(program) :]
+    script, *arguments = (words[1:] if words[:1] in (["sh"], ["bash"]) else words) or [""]
+    path = script if "/" in script else shutil.which(script) if script == "send.sh" else None
+    return ["send", *arguments] if path and os.path.realpath(path) == SEND_SCRIPT else []

@@ -1,0 +1,30 @@
+"""What the hook tells an agent about its seat."""
+
+from tests.stages.cast import Claude
+
+
+def told(agent, event="PreToolUse", **fields):
+    outcome = agent.hook(event, **fields)
+    return outcome.out and outcome.json["hookSpecificOutput"]["additionalContext"]
+
+
+def test_an_agent_is_told_at_its_start_and_of_each_change_but_no_more(tmux, home):
+    agent = Claude(tmux, "%1")
+    assert told(agent, "SessionStart") == ""
+
+    home.selfid("label", "dev:alice", "--pane", "%1")
+    assert told(agent, agent_id="subagent") == ""
+    assert "you are the seat dev:alice" in told(agent, "UserPromptSubmit")
+    assert (told(agent), told(agent, "UserPromptSubmit")) == ("", "")
+
+    home.selfid("label", "dev:bob", "--pane", "%0")
+    home.selfid("label", "ops:carol", "--pane", "%2")
+    news = told(agent)
+    assert ("seats: dev:bob." in news, "carol" in news, len(news.splitlines())) == (True, False, 4)
+    assert told(agent, "SessionStart") == news
+    assert agent.run(news.splitlines()[1].partition("run: ")[2]) == (0, tmux.ref("%0"), "")
+
+    home.selfid("label", "dev:dan", "--pane", "%1", "--force")
+    assert "you are the seat dev:dan" in told(agent)
+    home.selfid("release", "dev:dan")
+    assert told(agent, "SessionStart") == ""
