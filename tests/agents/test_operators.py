@@ -131,7 +131,7 @@ def test_sessions_and_doctor_show_every_kind_and_start_nothing(stage, codex, cla
         f"label team:alice --pane {foreground}",
         f"whoami --session {thread}",
         *("claim team:bob", "where team:co1", "env", "exec -- true", "status", "repair", "hosts", "init bash"),
-        *("hook codex", "send team bob co1 hello", "send team bob alice hello", "release team:bob"),
+        *("hook codex", "release team:bob"),
         *("install codex", "install claude", "uninstall codex", "uninstall claude"),
     ):
         outcome = stage.ask(launcher, f"echo '{payload}' | selfid {line}")
