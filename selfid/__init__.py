@@ -9,11 +9,15 @@ TYPE_CHECKING = False  # type checkers take it for true, and `typing` is slow to
 
 if TYPE_CHECKING:
     from selfid.commands.claim import claim as claim
+    from selfid.commands.close import Close as Close
+    from selfid.commands.close import ClosedSeat as ClosedSeat
+    from selfid.commands.close import close as close
     from selfid.commands.doctor import Check as Check
     from selfid.commands.doctor import Diagnosis as Diagnosis
     from selfid.commands.doctor import doctor as doctor
     from selfid.commands.env import Corrections as Corrections
     from selfid.commands.env import env as env
+    from selfid.commands.focus import focus as focus
     from selfid.commands.history import History as History
     from selfid.commands.history import HistoryEntry as HistoryEntry
     from selfid.commands.history import history as history
@@ -23,9 +27,13 @@ if TYPE_CHECKING:
     from selfid.commands.install import uninstall as uninstall
     from selfid.commands.label import label as label
     from selfid.commands.release import release as release
+    from selfid.commands.rename import rename as rename
     from selfid.commands.repair import Repair as Repair
     from selfid.commands.repair import Unsettled as Unsettled
     from selfid.commands.repair import repair as repair
+    from selfid.commands.resume import Resume as Resume
+    from selfid.commands.resume import ResumedSeat as ResumedSeat
+    from selfid.commands.resume import resume as resume
     from selfid.commands.send import Broadcast as Broadcast
     from selfid.commands.send import Delivery as Delivery
     from selfid.commands.send import broadcast as broadcast
@@ -66,13 +74,17 @@ if TYPE_CHECKING:
 else:  # a type checker would accept any name from `__getattr__`
     _EXPORTS = {
         "commands.claim": ("claim",),
+        "commands.close": ("Close", "ClosedSeat", "close"),
         "commands.doctor": ("Check", "Diagnosis", "doctor"),
         "commands.env": ("Corrections", "env"),
+        "commands.focus": ("focus",),
         "commands.history": ("History", "HistoryEntry", "history"),
         "commands.install": ("Edit", "Installation", "install", "uninstall"),
         "commands.label": ("label",),
         "commands.release": ("release",),
+        "commands.rename": ("rename",),
         "commands.repair": ("Repair", "Unsettled", "repair"),
+        "commands.resume": ("Resume", "ResumedSeat", "resume"),
         "commands.send": ("Broadcast", "Delivery", "broadcast", "send"),
         "commands.sessions": ("Ancestor", "LiveSession", "Sessions", "sessions"),
         "commands.spawn": ("spawn",),

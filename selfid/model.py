@@ -57,7 +57,7 @@ class Evidence(NamedTuple):
 class Change(NamedTuple):
     """One write to a terminal or to the store."""
 
-    action: Literal["label", "unlabel", "record", "retire", "report", "unreport"]
+    action: Literal["label", "unlabel", "record", "retire", "report", "unreport", "rename"]
     seat: str | None
     pane: PaneRef
     why: str

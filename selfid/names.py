@@ -37,6 +37,15 @@ def check_seat(name: str) -> str:
     return name
 
 
+def team_of(seat: str) -> str:
+    return seat.partition(":")[0]
+
+
+def is_asked(name: str, seat: str | None, team: str | None) -> bool:
+    """Whether a seat is among those that a command's SEAT and --team leave."""
+    return seat in (None, name) and (team is None or name.startswith(f"{team}:"))
+
+
 def is_session_id(text: object) -> bool:
     """Ids go into file names and argument lists, so only plain ones count."""
     return (

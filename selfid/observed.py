@@ -14,6 +14,7 @@ SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh"})
 # A background process runs sessions that no pane owns. A serving client is also a daemon for others.
 # A helper runs commands for the one client that started it.
 Role = Literal["interactive", "headless", "daemon", "background", "serving", "helper"]
+Direction = Literal["right", "down"]  # of a new pane, from the one that is split
 
 
 class Hidden(Enum):
@@ -61,6 +62,17 @@ class Pane(NamedTuple):
     takes_label: bool = True
     label_in_step: bool = True  # False where one of the label's copies is missing or differs
     shared_label: str = ""  # the title of a split tab, which names no pane until one is left
+
+
+class Tile(NamedTuple):
+    """A pane's share of its window. herdr's windows are called tabs."""
+
+    pane: str
+    window: str
+    columns: int
+    rows: int
+    border: int  # the cells that a split takes from the two halves
+    zoomed: bool = False
 
 
 class Listing(NamedTuple):

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from rich.console import Console, Group
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from selfid.model import LOCAL, PaneRef
+from selfid.cli.status_table import ShortPanes, short_id
+from selfid.model import LOCAL
 from selfid.names import printable
 
 if TYPE_CHECKING:
@@ -18,11 +19,9 @@ if TYPE_CHECKING:
     from selfid.commands.doctor import Diagnosis
     from selfid.commands.history import History
     from selfid.commands.sessions import LiveSession, Sessions
-    from selfid.commands.status import SeatStatus, Status
     from selfid.remote.client import HostState
 
 GOOD, DOUBTFUL, BAD = "green", "yellow", "red"
-SHOWN_ID_LENGTH = 8  # the last characters: ids made at one time share their first
 
 View = Sequence[Table | Text]
 
@@ -38,17 +37,17 @@ def show(view: View) -> None:
 
 
 @contextmanager
-def redrawn(live: bool) -> Iterator[Callable[[View], None]]:
-    """Draws each view over the last on a terminal, and after it in a pipe."""
+def redrawn(live: bool) -> Iterator[Callable[[str], None]]:
+    """Draws each text, which may have colours, over the last on a terminal, and after it in a pipe."""
     screen = console()
     if not (live and screen.is_terminal):
-        yield show
+        yield print
         return
 
     from rich.live import Live
 
     with Live(console=screen, auto_refresh=False) as area:
-        yield lambda view: area.update(Group(*view), refresh=True)
+        yield lambda text: area.update(Text.from_ansi(text), refresh=True)
 
 
 def _text(text: str | None, style: str = "") -> Text:
@@ -65,64 +64,12 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text | None]],
     return table
 
 
-class _Servers:
-    """Short names for panes: the id alone, led by a number where there are several servers."""
-
-    def __init__(self, panes: Iterable[PaneRef | None]) -> None:
-        servers = sorted({pane._replace(id="") for pane in panes if pane})
-        self._numbers = {server: f"{at}/" if len(servers) > 1 else "" for at, server in enumerate(servers, 1)}
-
-    def short(self, pane: PaneRef | None) -> str | None:
-        return pane and self._numbers[pane._replace(id="")] + pane.id.partition("-")[0]
-
-    def legend(self) -> list[Text]:
-        return [_text(f"{number or 'panes'} on {server.ref[:-1]}", "dim") for server, number in self._numbers.items()]
-
-
-def _short_id(session: str | None) -> str | None:
-    return session and (session if len(session) <= SHOWN_ID_LENGTH else "…" + session[1 - SHOWN_ID_LENGTH :])
-
-
 def _with_hosts(
     hosts: Sequence[str], headings: Sequence[str], rows: list[list[str | Text | None]], whole: Sequence[str]
 ) -> Table:
     if all(host == LOCAL for host in hosts):
         return _table(headings, rows, whole)
     return _table(["host", *headings], ([host, *row] for host, row in zip(hosts, rows, strict=True)), whole)
-
-
-def status(found: "Status") -> View:
-    servers = _Servers(pane for row in found.seats for pane in (row.recorded, row.actual))
-    rows: list[list[str | Text | None]] = [
-        [
-            row.seat,
-            servers.short(row.recorded),
-            "same" if row.label == row.seat else row.label,
-            _short_id(row.believed_session),
-            servers.short(row.actual),
-            _text(
-                row.verdict,
-                {"ok": GOOD, "unreachable": DOUBTFUL, "unrecorded": DOUBTFUL, "unchecked": DOUBTFUL}.get(
-                    row.verdict, BAD
-                ),
-            ),
-        ]
-        for row in found.seats
-    ]
-    headings = ("seat", "recorded", "label", "session", "actual", "verdict")
-    table = _with_hosts([row.host for row in found.seats], headings, rows, whole=("session", "verdict"))
-    return [
-        table if rows else _text("no seats to show; `selfid claim TEAM:AGENT` in a pane makes one"),
-        *servers.legend(),
-        *map(_text, dict.fromkeys(_note(row) for row in found.seats if row.detail)),
-        *(_text(line, DOUBTFUL) for line in (*found.unchecked, *filter(None, [found.not_found]))),
-        *(_text(f"missing {host.detail}", DOUBTFUL) for host in found.missing_hosts),
-    ]
-
-
-def _note(row: "SeatStatus") -> str:
-    host = "" if row.host == LOCAL or row.verdict == "clash" else f" on {row.host}"
-    return f"{row.seat}{host}: {row.detail}"
 
 
 def history(found: "History") -> View:
@@ -141,13 +88,13 @@ def history(found: "History") -> View:
 
 
 def sessions(found: "Sessions") -> View:
-    servers = _Servers(session.pane for session in found.sessions)
+    servers = ShortPanes(session.pane for session in found.sessions)
 
     def table(listed: list["LiveSession"]) -> Table:
         rows: list[list[str | Text | None]] = [
             [
                 each.agent,
-                _short_id(each.id),
+                short_id(each.id),
                 _text("hidden PTY", BAD) if each.kind == "hidden" else each.kind,
                 servers.short(each.pane) or "none",
                 str(each.pid),
@@ -169,7 +116,7 @@ def sessions(found: "Sessions") -> View:
             pids = ", ".join(sorted({str(each.starter.pid) for each in listed if each.starter}))
             view += [Text(), _text(f"{len(listed)} on PTYs that nobody sees, started by {name} (pid {pids}):", BAD)]
         view.append(table(listed))
-    return [*view, *servers.legend()] or [_text("no agent sessions are running")]
+    return [*view, *(_text(line, "dim") for line in servers.legend())] or [_text("no agent sessions are running")]
 
 
 def _age(seconds: float) -> str:

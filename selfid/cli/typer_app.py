@@ -1,4 +1,4 @@
-"""Builds a Typer app from the declarations, for help, usage errors and completion."""
+"""Builds a Typer app from the declarations, for help and usage errors."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -38,6 +38,7 @@ def parse_and_run(words: list[str], run: Runner) -> int:
 def build(commands: Iterable[Command], run: Runner) -> typer.Typer:
     app = typer.Typer(
         cls=_GroupedHelp,
+        add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # Rich's help shows each flag as taking a <bool>
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,4 +1,4 @@
-"""Text for a shell to evaluate."""
+"""Text for a shell or for tmux to evaluate."""
 
 import os
 import shlex
@@ -8,6 +8,13 @@ from selfid.errors import UsageError
 
 FOLDER = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, "shell"))
 SHELLS = ("bash", "zsh", "fish", "sh")
+FILES = {
+    "bash": ("selfid.sh", "completion.bash"),
+    "zsh": ("selfid.sh", "completion.zsh"),
+    "fish": ("selfid.fish", "completion.fish"),
+    "sh": ("selfid.sh",),
+    "tmux": ("borders.tmux",),
+}
 
 
 def shell_or_detected(shell: str | None) -> str:
@@ -36,6 +43,12 @@ def _fish_quoted(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def functions(shell: str) -> str:
-    with open(os.path.join(FOLDER, "selfid.fish" if shell == "fish" else "selfid.sh"), encoding="utf-8") as file:
+def start_up_text(program: str | None) -> str:
+    """For a shell's start-up file, or for tmux.conf."""
+    names = FILES[program if program == "tmux" else shell_or_detected(program)]
+    return "\n".join(map(_read, names))
+
+
+def _read(name: str) -> str:
+    with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
         return file.read()

@@ -10,6 +10,7 @@ from selfid.observe.caller import identify
 from selfid.observe.liveness import holder, liveness, seat_on_label
 from selfid.observe.snapshot import Snapshot
 from selfid.observe.tickets import Ticket
+from selfid.seats.absent import retired_seat
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.site import Site
 
@@ -57,6 +58,8 @@ def _unseat(seat: str, snapshot: Snapshot) -> Plan:
         if state == "dead" and (listing := snapshot.panes.listing(own.pane.on)).is_unreachable:
             raise TerminalError("unreachable", f"{seat} was not released: {listing.complaint}")
         plan.retire(own, "released", "released")
+    elif past := retired_seat(snapshot.store, seat):
+        plan.edit(lambda store: store.release_retired(seat, "release"), Change("retire", seat, past.pane, "released"))
     if pane:
         plan.unreport(pane, seat, "released")
     for other in snapshot.panes.listing(pane.ref.on).panes if pane else snapshot.widened().servers.panes:

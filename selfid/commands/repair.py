@@ -9,6 +9,7 @@ from selfid.model import LOCAL, Change, MissingHost
 from selfid.names import check_seat
 from selfid.observe.liveness import left_its_label
 from selfid.observe.snapshot import Snapshot
+from selfid.seats.absent import resumable_names
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.rules import write_seat
 from selfid.seats.site import Site
@@ -31,6 +32,7 @@ class Repair(NamedTuple):
     missing_hosts: tuple[MissingHost, ...] = ()
     unchecked: tuple[str, ...] = ()  # a line for each thing that could not be seen
     not_found: str | None = None  # a line, if the seat that was asked for is nowhere
+    resumable: tuple[str, ...] = ()  # gone seats whose sessions are known
 
     @property
     def is_complete(self) -> bool:
@@ -58,6 +60,7 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
         kept_aside=kept_aside,
         unchecked=(*blind_spots(surveys[-1], plan.snapshot, only), *doubts),
         not_found=not_found(surveys[-1], only),
+        resumable=resumable_names(snapshot.later(), only) if plan.retirements else (),
     )
 
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from selfid.config import load
 from selfid.model import MissingHost
-from selfid.names import check_seat
+from selfid.names import check_seat, is_asked
 from selfid.observe.snapshot import Snapshot
+from selfid.seats.absent import resumable_names
 from selfid.seats.statuses import SeatStatus, statuses
-from selfid.seats.survey import blind_spots, is_asked_for, not_found, survey
+from selfid.seats.survey import blind_spots, not_found, survey
 
 __all__ = ["SeatStatus", "Status", "status"]
 
@@ -18,6 +19,7 @@ class Status(NamedTuple):
     missing_hosts: tuple[MissingHost, ...] = ()
     unchecked: tuple[str, ...] = ()  # a line for each place that could not be seen
     not_found: str | None = None  # a line, if the seat or the team that was asked for is nowhere
+    resumable: tuple[str, ...] = ()  # gone seats whose sessions are known
 
     @property
     def is_ok(self) -> bool:
@@ -29,9 +31,12 @@ def status(team: str | None = None, seat: str | None = None) -> Status:
     """The status of each seat that is recorded or labelled. It changes nothing."""
     snapshot = Snapshot.take(load(), "running")
     found = survey(snapshot, None if seat is None else check_seat(seat))
+    seats = [each for each in statuses(found, snapshot) if is_asked(each.seat, seat, team)]
+    lacks_seats = not seats or any(each.verdict == "gone" for each in seats)  # else the history need not be read
     return Status(
-        seats=[each for each in statuses(found, snapshot) if is_asked_for(each.seat, seat, team)],
+        seats=seats,
         unreachable=[listing.complaint for listing in found.unreachable],
         unchecked=tuple(blind_spots(found, snapshot, seat)),
         not_found=not_found(found, seat, team),
+        resumable=resumable_names(snapshot, seat, team) if lacks_seats else (),
     )

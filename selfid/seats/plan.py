@@ -24,6 +24,7 @@ class Plan:
         self.writer = writer
         self.labels: dict[PaneRef, tuple[Pane, str, Change]] = {}
         self.retirements: dict[str, tuple[Ending, Change]] = {}
+        self.edits: dict[Change, Callable[[Store], None]] = {}
         self.records: dict[str, tuple[Placement, Change]] = {}
         self.reports: dict[PaneRef, tuple[Pane, Session | None, Change]] = {}
         self.report_result: Report | None = None  # of the last report that was asked for
@@ -40,14 +41,18 @@ class Plan:
 
     def retire(self, placement: Placement, cause: Ending, why: str) -> None:
         self.retirements[placement.seat] = cause, Change("retire", placement.seat, placement.pane, why)
-        self._clear_shared_label(placement.seat, why)
+        self.clear_shared_label(placement.seat, why)
 
     def record(self, placement: Placement, why: str) -> None:
         self.retirements.pop(placement.seat, None)
         self.records[placement.seat] = placement, Change("record", placement.seat, placement.pane, why)
-        self._clear_shared_label(placement.seat, why)
+        self.clear_shared_label(placement.seat, why)
 
-    def _clear_shared_label(self, seat: str, why: str) -> None:
+    def edit(self, write: Callable[[Store], None], change: Change) -> None:
+        """Any other write to the store. It is made before the retirements and the records."""
+        self.edits[change] = write
+
+    def clear_shared_label(self, seat: str, why: str) -> None:
         """Clear the seat's name from a split tab, where it would become the label of whichever pane is left."""
         own = self.snapshot.store.of_seat(seat)
         terminal = self.snapshot.panes.terminal(own.pane.on) if own and own.pane.terminal in TERMINALS else None
@@ -74,13 +79,13 @@ class Plan:
 
     @property
     def moves_seats(self) -> bool:
-        return bool(self.labels or self.retirements or self.records)
+        return bool(self.labels or self.edits or self.retirements or self.records)
 
     @property
     def changes(self) -> tuple[Change, ...]:
         planned = (self.labels, self.retirements, self.records, self.reports)
         changes = (entry[-1] for entries in planned for entry in entries.values())
-        return tuple(change._replace(failure=self.failures.get(change)) for change in changes)
+        return tuple(change._replace(failure=self.failures.get(change)) for change in (*self.edits, *changes))
 
 
 def carry_out(make_plan: Callable[[Snapshot], Plan], snapshot: Snapshot, *, all_or_nothing: bool = True) -> Plan:
@@ -126,12 +131,14 @@ def _take_back_strays(entries: list[tuple[Pane, str, Change]], after: Snapshot) 
     """If a pane was respawned during the write, the label is now on a stranger, so it is taken off again."""
     for pane, label, _ in entries:
         now = after.panes.get(pane.ref)
-        if label and now and now.root != pane.root and after.panes.has_label(now, label):
+        if label and now and not _same_pane(pane, after) and after.panes.has_label(now, label):
             with suppress(SelfidError):
                 after.panes.terminal(now.ref.on).write_labels([(now, "")])
 
 
 def _write_placements(plan: Plan, store: Store) -> None:
+    for write in plan.edits.values():
+        write(store)
     # Only its dead placement shows that a label is a leftover, so the placement stays if the label could not go.
     stuck = {change.seat: why for change, why in plan.failures.items() if change.action == "unlabel"}
     taken = {placement.pane for placement, _ in plan.records.values()}
@@ -169,7 +176,7 @@ def _write_reports(plan: Plan) -> None:
 
 def _same_pane(pane: Pane, after: Snapshot) -> Pane | None:
     now = after.panes.get(pane.ref)
-    return now if now and now.root == pane.root else None
+    return now if now and (pane.root is None or after.panes.root_pid(now) == pane.root) else None
 
 
 def _by_server(entries: dict[PaneRef, T]) -> dict[Server, list[T]]:

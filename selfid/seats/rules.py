@@ -8,6 +8,7 @@ from selfid.observe.liveness import holder, liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.observed import HIDDEN, ProcessId
 from selfid.seats import guard
+from selfid.seats.launches import Launch, launch_to_store
 from selfid.seats.plan import Plan
 from selfid.seats.site import Site
 from selfid.store.placement import Placement
@@ -27,6 +28,7 @@ def place(
     *,
     session: Session | None = None,
     claimed: bool = False,
+    launch: Launch | None = None,
     force: bool = False,
     old_labels: OldLabels = "always",
 ) -> None:
@@ -36,13 +38,20 @@ def place(
         check_free_to_move(seat, site, plan.snapshot)
     if old_labels != "if moved":
         _clear_old_labels(plan, seat, site, from_agents=old_labels == "everywhere")
-    write_seat(plan, seat, site, why, session=session, claimed=claimed)
+    write_seat(plan, seat, site, why, session=session, claimed=claimed, launch=launch)
     if old_labels == "if moved" and plan.records:
         _clear_old_labels(plan, seat, site, from_agents=False)
 
 
 def write_seat(
-    plan: Plan, seat: str, site: Site, why: str, *, session: Session | None = None, claimed: bool = False
+    plan: Plan,
+    seat: str,
+    site: Site,
+    why: str,
+    *,
+    session: Session | None = None,
+    claimed: bool = False,
+    launch: Launch | None = None,
 ) -> None:
     """Plan the label, the placement and the report, with no guard: for a seat that is proven to be there."""
     snapshot = plan.snapshot
@@ -65,6 +74,7 @@ def write_seat(
         evidence=why,
         written_at=0.0,
         machine=machine(),
+        launch=launch.stored if launch else launch_to_store(site, stays, snapshot.processes),
     )
     if stays and site.client is None:  # a command that runs beside the agent does not replace it
         wanted = wanted._replace(occupant=stays.occupant, program=stays.program, agent=stays.agent)

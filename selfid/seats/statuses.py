@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from selfid.model import LOCAL, PaneRef, Session
+from selfid.model import LOCAL, PaneRef, Session, State
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.site import Site
 from selfid.seats.survey import Seat, Survey, current_labels
@@ -20,6 +20,8 @@ class SeatStatus(NamedTuple):
     actual_session: str | None = None
     candidates: tuple[PaneRef, ...] = ()
     host: str = LOCAL
+    agent: str | None = None  # the one in its pane, else the one that it had
+    state: State | None = None  # None where there is no agent, or nothing tells
 
 
 def statuses(found: Survey, snapshot: Snapshot) -> list[SeatStatus]:
@@ -57,7 +59,17 @@ def _of_found(seat: Seat, site: Site, session: Session | None, snapshot: Snapsho
         believed_session=pane.session or None,
         actual_session=facts.session,
         candidates=(pane.ref,) if seat.by_label_alone else (),
+        agent=facts.agent,
+        state=_state(site, facts.session, snapshot),
     )
+
+
+def _state(site: Site, session: str | None, snapshot: Snapshot) -> State | None:
+    if site.client is None:
+        return None
+    if site.client.process.stopped:
+        return "suspended"
+    return snapshot.surroundings.finder(site.client.agent).state(site.client.process, site.pane.title, session)
 
 
 def _of_lost(seat: Seat, taken: set[PaneRef], snapshot: Snapshot) -> SeatStatus:
@@ -73,4 +85,5 @@ def _of_lost(seat: Seat, taken: set[PaneRef], snapshot: Snapshot) -> SeatStatus:
         label=(former.label or None) if former else None,
         believed_session=(former.session or None) if former else None,
         candidates=labelled if verdict == "duplicate label" else (),
+        agent=seat.placement.agent if seat.placement else None,
     )

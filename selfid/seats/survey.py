@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from selfid.model import PaneRef, Session
+from selfid.names import is_asked
 from selfid.observe.gather import is_sandboxed
 from selfid.observe.liveness import Liveness, left_its_label, liveness, pane_of_its_shell, seat_on_label, seat_to_resume
 from selfid.observe.sessions import sessions_shown
@@ -66,14 +67,10 @@ def blind_spots(found: Survey, snapshot: Snapshot, seat: str | None) -> list[str
 
 def not_found(found: Survey, seat: str | None, team: str | None = None) -> str | None:
     """A line saying so, if the seat or the team that was asked for is not in the survey."""
-    if (seat is None and team is None) or any(is_asked_for(each.name, seat, team) for each in found.seats):
+    if (seat is None and team is None) or any(is_asked(each.name, seat, team) for each in found.seats):
         return None
     asked = " in ".join(filter(None, [seat, None if team is None else f"the team {team}"]))
     return f"{asked} was not found; `selfid status` lists the seats"
-
-
-def is_asked_for(name: str, seat: str | None, team: str | None) -> bool:
-    return seat in (None, name) and (team is None or name.startswith(f"{team}:"))
 
 
 def current_labels(seat: Seat, snapshot: Snapshot) -> list[Pane]:

@@ -6,7 +6,9 @@ from selfid.model import PaneRef
 from selfid.observed import ProcessId
 
 # Why a placement ended. One that was released or forced does not come back when its session is resumed.
-Ending = Literal["gone", "released", "forced", "replaced"]
+Ending = Literal["gone", "released", "forced", "replaced", "closed", "closed with its team", "failed"]
+GONE = ("gone", "replaced")  # a replaced placement is a seat's last where the command of the next one failed
+RESUMABLE = (*GONE, "closed", "closed with its team")
 
 
 class Placement(NamedTuple):
@@ -25,7 +27,7 @@ class Placement(NamedTuple):
     written_at: float
     machine: str = ""  # empty in what format 1 recorded
     from_shell: bool = False  # the pane's shell held the seat first, so its next agent gets it too
-    launch: str | None = None
+    launch: str | None = None  # how its agent was started, as JSON
 
 
 class Past(NamedTuple):

@@ -18,6 +18,10 @@ HISTORY_ROWS = 10_000
 BRIEF_WAIT_SECONDS = 2
 # Machines can share a home. One that was renamed since it booted still knows its rows by the boot.
 OF_THIS_MACHINE = "(machine IN ('', ?) OR (boot != '' AND boot = ? AND pid_space = ?))"
+NEEDED_TO_RESUME = """session NOT NULL AND cause NOT IN ('released', 'forced', 'failed') AND NOT EXISTS (
+    SELECT 1 FROM history AS later
+    WHERE (later.seat, later.machine) = (history.seat, history.machine)
+    AND later.rowid > history.rowid AND later.cause != 'failed')"""
 
 
 class Store:
@@ -109,6 +113,12 @@ class Store:
     def last_with_session(self, session: str) -> Past | None:
         return next(iter(self._pasts("session = ? ORDER BY rowid DESC LIMIT 1", session)), None)
 
+    def last_endings(self, seat: str | None = None) -> list[Past]:
+        """Of one seat, or of each. A placement whose command failed to start does not count."""
+        seats = "seat = ?" if seat else "? IS NULL"
+        last = f"SELECT max(rowid) FROM history WHERE {OF_THIS_MACHINE} AND {seats} AND cause != 'failed' GROUP BY seat"
+        return self._pasts(f"rowid IN ({last})", *self._here, seat)
+
     def verify(self) -> None:
         """Read everything, so that damage which any later call would meet shows now."""
         findings = self._query("PRAGMA integrity_check(1)", read=tuple)
@@ -127,7 +137,24 @@ class Store:
         own = f"FROM placements WHERE {OF_THIS_MACHINE} AND seat = ?"
         self._change(f"INSERT INTO history SELECT *, ?, ?, ? {own}", *ending, *self._here, seat)
         self._change(f"DELETE {own}", *self._here, seat)
-        self._change("DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", HISTORY_ROWS)
+        old = "rowid <= (SELECT max(rowid) FROM history) - ?"
+        self._change(f"DELETE FROM history WHERE {old} AND NOT ({NEEDED_TO_RESUME})", HISTORY_ROWS)
+
+    def release_retired(self, seat: str, by: str) -> None:
+        """Give up a seat that is no longer placed, so that it is not resumed."""
+        last = f"SELECT max(rowid) FROM history WHERE {OF_THIS_MACHINE} AND seat = ?"
+        self._change(
+            f"UPDATE history SET cause = 'released', ended_by = ? WHERE rowid = ({last})", by, *self._here, seat
+        )
+
+    def rename(self, old: str, new: str) -> None:
+        """The seat's last ending is moved behind those that an earlier holder of the new name left."""
+        last = f"SELECT max(rowid) FROM history WHERE {OF_THIS_MACHINE} AND seat = ? AND cause != 'failed'"
+        self._change(
+            f"UPDATE history SET rowid = (SELECT max(rowid) + 1 FROM history) WHERE rowid = ({last})", *self._here, old
+        )
+        for table in ("placements", "history"):
+            self._change(f"UPDATE {table} SET seat = ? WHERE {OF_THIS_MACHINE} AND seat = ?", new, *self._here, old)
 
 
 def set_aside() -> str | None:

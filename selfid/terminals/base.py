@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
-from selfid.errors import Unsupported
+from selfid.errors import TerminalError, Unsupported
 from selfid.model import Env, PaneRef, Server, Session
 from selfid.names import is_seat
-from selfid.observed import HIDDEN, Listing, Pane
+from selfid.observed import HIDDEN, Direction, Listing, Pane, Tile
 from selfid.system.processes import Process, ProcessTable
 
 
@@ -29,6 +29,7 @@ class Terminal:
     name: ClassVar[str]
     capabilities: ClassVar[Capabilities]
     pane_id_pattern: ClassVar[str]
+    can_be_started: ClassVar[bool] = False  # by selfid, at an address where no server runs
     # Shown when the caller's ancestry reaches a server that has no address.
     unaddressable: ClassVar[str] = "its server's socket cannot be found; add it to `servers` in the config"
 
@@ -86,9 +87,37 @@ class Terminal:
         """Tell the terminal each pane's session; return why, for those that it will not take."""
         raise self.lacks("record a session")
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
-        """Run a command in a new pane, without moving the focus; return its id, where the terminal tells."""
-        raise self.lacks("open a pane")
+    def start_server(self, env: Env) -> None:
+        """Where `can_be_started`, and unless opening the first pane does that."""
+
+    def tiles(self, near: Pane) -> list[Tile]:
+        """The panes of this one's session, in their windows' order; none where the terminal does not tell sizes."""
+        return []
+
+    # The next three run a command in a new pane without moving the focus. They return its id, if they are sure of it.
+
+    def open_pane(self, beside: Pane, argv: Sequence[str], direction: Direction | None = None) -> str | None:
+        raise self.lacks("split a pane for a seat")
+
+    def open_window(self, beside: Pane, argv: Sequence[str], name: str) -> str | None:
+        raise self.lacks("open a window for a seat")
+
+    def open_first_pane(self, argv: Sequence[str], session: str, window: str, server_env: Env) -> str | None:
+        raise TerminalError("no_panes", f"{self.name} at {self.address} has no pane; open one there first")
+
+    def move_to_window(self, pane: Pane, name: str) -> None:
+        raise self.lacks("move a pane")
+
+    def rename_window(self, pane: Pane, old: str, new: str) -> None:
+        """Only if the pane's window is named `old`."""
+
+    def focus(self, pane: Pane) -> bool:
+        """False where nobody is attached to see it."""
+        raise self.lacks("move the focus")
+
+    def attach_hint(self, pane: Pane | None) -> str | None:
+        """How a person who is not attached gets to the pane, or to a server that `start_server` started."""
+        return None
 
     def close_pane(self, pane: Pane) -> None:
         raise self.lacks("close a pane that is not in focus")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from selfid.model import Env, PaneRef
-from selfid.observed import Listing, Pane
+from selfid.observed import Direction, Listing, Pane
 from selfid.system.processes import Process
 from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
@@ -70,9 +70,20 @@ class Kitty(Terminal):
         for pane, label in labels:
             self._ask("set-window-title", match=f"id:{pane.ref.id}", title=self.stored_form(label))
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
-        tab = f"window_id:{beside.ref.id}"
-        return self._ask("launch", args=list(argv), match=tab, type="window", keep_focus=True)
+    def open_pane(self, beside: Pane, argv: Sequence[str], direction: Direction | None = None) -> str:
+        # Only kitty's `splits` layout heeds the direction.
+        return self._launch(beside, argv, type="window", location="hsplit" if direction == "down" else "vsplit")
+
+    def open_window(self, beside: Pane, argv: Sequence[str], name: str) -> str:
+        # A tab shows the title of its window, which is the label.
+        return self._launch(beside, argv, type="tab")
+
+    def _launch(self, beside: Pane, argv: Sequence[str], **place: str) -> str:
+        return self._ask("launch", args=list(argv), match=f"window_id:{beside.ref.id}", keep_focus=True, **place)
+
+    def focus(self, pane: Pane) -> bool:
+        self._ask("focus-window", match=f"id:{pane.ref.id}")
+        return True
 
     def close_pane(self, pane: Pane) -> None:
         self._ask("close-window", match=f"id:{pane.ref.id}")

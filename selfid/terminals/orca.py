@@ -129,8 +129,8 @@ class Orca(Terminal):
             if wanted.items() <= {pane.ref: pane.label for pane in self.list_panes().panes}.items():
                 return
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
-        # A new tab, not a split: a split would take the label from the pane beside it.
+    def open_window(self, beside: Pane, argv: Sequence[str], name: str) -> str | None:
+        # No split is offered, since it would take the label from the pane beside it.
         worktree = beside.variables["ORCA_WORKTREE_ID"].partition("::")[2]
         with calls.understood(self.server):
             made = self._call("terminal", "create", f"--worktree=path:{worktree}", f"--command=exec {shlex.join(argv)}")

@@ -52,9 +52,13 @@ class Wezterm(Terminal):
         for pane, label in labels:
             self._cli("set-tab-title", "--pane-id", pane.ref.id, "--", label)
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
-        # A new tab, not a split: a split would take the label from the pane beside it.
+    def open_window(self, beside: Pane, argv: Sequence[str], name: str) -> str:
+        # No split is offered, since it would take the label from the pane beside it.
         return self._cli("spawn", "--pane-id", beside.ref.id, "--", *argv).strip()
+
+    def focus(self, pane: Pane) -> bool:
+        self._cli("activate-pane", "--pane-id", pane.ref.id)
+        return True
 
     def close_pane(self, pane: Pane) -> None:
         self._cli("kill-pane", "--pane-id", pane.ref.id)

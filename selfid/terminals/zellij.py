@@ -16,7 +16,7 @@ from typing import Any
 
 from selfid.errors import TerminalError, Unsupported
 from selfid.model import Env, PaneRef
-from selfid.observed import HIDDEN, Listing, Pane
+from selfid.observed import HIDDEN, Direction, Listing, Pane
 from selfid.system.files import cache_folder, is_foreign
 from selfid.system.processes import Process
 from selfid.system.sockets import peer_pid
@@ -140,12 +140,13 @@ class Zellij(Terminal):
         for pane, label in labels:  # an empty name clears, where an undo would bring an earlier one back
             self._act_on(pane, "rename-pane", label)
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str | None:
+    def open_pane(self, beside: Pane, argv: Sequence[str], direction: Direction | None = None) -> str | None:
         # With no client, zellij starts the process and gives it no pane.
         if len(self._run("action", "list-clients").splitlines()) < 2:
             raise Unsupported(f"zellij cannot open a pane while detached; run `zellij attach {self.address}` first")
         unfocused = ["--no-focus"] if self._addresses_panes and "--no-focus" in self._run("run", "--help") else []
-        return self._run("run", "--close-on-exit", *unfocused, "--", *argv, **beside.variables).strip() or None
+        way = ["--direction", direction] if direction else []
+        return self._run("run", "--close-on-exit", *unfocused, *way, "--", *argv, **beside.variables).strip() or None
 
     def close_pane(self, pane: Pane) -> None:
         self._act_on(pane, "close-pane")

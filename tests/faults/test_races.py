@@ -54,7 +54,7 @@ def test_of_two_spawns_of_one_seat_only_one_starts_its_command(tmux, home):
     starts = home.path / "starts"
     starts.touch()
     spawn = f"selfid spawn dev:alice -- sh -c 'echo $TMUX_PANE >>{starts}; exec cat'"
-    with all_at_once(home, writers=2):
+    with all_at_once(home, writers=1):  # the other waits for its turn to open a pane
         outcomes = [start(tmux, pane, spawn) for pane in ("%0", "%1")]
     assert sorted(outcome().code for outcome in outcomes) == [0, 6]
     (pane,) = eventually(starts.read_text, "the command").split()

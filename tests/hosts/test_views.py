@@ -20,7 +20,7 @@ def test_three_hosts_share_one_table_and_equal_ids_stay_apart(home, tmux, fleet,
         assert [row[column]["ref"] for row in found.json["seats"]] == [build.ref("%1"), tmux.ref("%1"), lab.ref("%1")]
     table = [line.split() for line in home.selfid("status", "--all-hosts").out.splitlines()[1:4]]
     assert [line[:2] for line in table] == [["ssh:build", "t:builder"], ["local", "t:here"], ["ssh:lab", "t:tester"]]
-    assert len({line[2] for line in table}) == 3
+    assert len({line[4] for line in table}) == 3
 
 
 def test_a_view_covers_only_the_host_that_is_named(home, tmux, build):

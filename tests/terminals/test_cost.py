@@ -39,7 +39,7 @@ def calls_in(events):
 
 def test_under_tmux_no_other_running_terminal_is_imported_or_called(tmux, orca, wezterm, later_zellij):
     events = events_of_whoami(tmux)
-    imported = [name for name in TERMINALS if any(what.endswith(f"/terminals/{name}.py") for _, what in events)]
+    imported = [name for name in TERMINALS if any(f"/selfid/terminals/{name}" in what for _, what in events)]
     assert imported == ["tmux"]
     assert calls_in(events) == [["process", "tmux"]]
 

@@ -100,6 +100,9 @@ def read_everything(driver):
             driver.report_sessions([(pane, Session("codex", "one", "foreground"))])
         with suppress(Unsupported):
             assert isinstance(driver.open_pane(pane, ["cat"]), str | None)
+        with suppress(Unsupported):
+            assert isinstance(driver.open_window(pane, ["cat"], "dev:bob"), str | None)
+        assert all(isinstance(tile.columns + tile.rows, int) for tile in driver.tiles(pane))
 
 
 def test_a_damaged_reply_fails_only_as_a_terminal_error(stage, home, monkeypatch):
@@ -112,7 +115,8 @@ def test_a_damaged_reply_fails_only_as_a_terminal_error(stage, home, monkeypatch
 
     read_everything(new_driver())
     server_pid = stage.server_pid()
-    monkeypatch.setattr(f"selfid.terminals.{stage.terminal}.peer_pid", lambda _: server_pid, raising=False)
+    for base in type(new_driver()).__mro__[:-1]:
+        monkeypatch.setattr(f"{base.__module__}.peer_pid", lambda _: server_pid, raising=False)
     monkeypatch.setattr(calls, "connected", Mock(return_value=nullcontext(Mock())))
     refused = 0
     for seed in range(ROUNDS):

@@ -6,7 +6,7 @@ import selfid
 from selfid.cli.verbs import VERBS
 from tests.stages.base import PROJECT
 
-NEITHER_REPORTS_NOR_ACTS_FOR_A_PROGRAM = {"exec", "hook", "init", "demo", "rpc"}
+NEITHER_REPORTS_NOR_ACTS_FOR_A_PROGRAM = {"exec", "hook", "init", "demo", "rpc", "complete"}
 
 
 def in_python(tmux, program):

@@ -51,8 +51,7 @@ def test_spawn_places_the_seat_before_the_command_starts(tmux, home):
     assert tmux.tmux("list-panes", "-t", "%1", "-F", "#{pane_id}#{pane_active}").split() == ["%11", "%30"]
 
 
-def test_spawn_needs_a_pane_or_a_server(tmux, home):
-    assert home.selfid("spawn", "dev:new", "--", "cat").code == 3
+def test_spawn_from_outside_opens_its_pane_on_the_named_server(tmux, home):
     with TmuxStage(home, "other") as other:
         assert home.selfid("spawn", "dev:new", "--server", other.server, "--", "cat").out == other.ref("%3")
 

@@ -8,9 +8,9 @@ from selfid.cli.declarations import Command
 VERBS = (
     *("whoami", "claim", "release", "where", "env", "exec", "send", "hook"),
     *("label", "spawn"),
-    *("status", "repair", "sessions", "doctor", "hosts"),
+    *("status", "focus", "rename", "close", "resume", "repair", "sessions", "doctor", "hosts"),
     *("install", "uninstall", "init", "demo"),
-    "rpc",
+    *("rpc", "complete"),
 )
 
 

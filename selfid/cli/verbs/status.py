@@ -36,9 +36,9 @@ def run(
         return _watch(output, {"team": team, "seat": seat}, host, all_hosts)
     found = on_hosts(host, all_hosts, status, team=team, seat=seat)
     if output.is_text:
-        from selfid.cli import tables
+        from selfid.cli.status_table import status_text
 
-        tables.show(tables.status(found))
+        print(status_text(found, host))
     else:
         output.data(found)
     return NEEDS_REPAIR if check and not found.is_ok else 0
@@ -55,6 +55,7 @@ def _show_history(output: Output, seat: str, host: str | None) -> int:
 
 def _watch(output: Output, arguments: dict[str, object], host: str | None, all_hosts: bool) -> int:
     from selfid.cli import tables
+    from selfid.cli.status_table import status_text
     from selfid.remote.calls import Reach, watch_status
 
     gc.enable()
@@ -65,7 +66,7 @@ def _watch(output: Output, arguments: dict[str, object], host: str | None, all_h
     ):
         for found in views:
             if found != last:
-                draw(tables.status(found)) if output.is_text else output.data(found)
+                draw(status_text(found, host)) if output.is_text else output.data(found)
                 sys.stdout.flush()
             last = found
     return 0

@@ -60,14 +60,25 @@ class Api:
             "root_pane": self._pane(pane),
         }
 
-    def tab_create(self, workspace_id=None, cwd=None, env=None, focus=False):
+    def tab_create(self, workspace_id=None, cwd=None, env=None, focus=False, label=None):
         state = self._state
         pane = state.open(self._new_tab(workspace_id or state.find(None).workspace), cwd, env, focus)
+        if label:
+            state.tab_labels[pane.tab] = label
         return {
             "type": "tab_created",
             "tab": records.tab_record(state, pane.tab),
             "root_pane": self._pane(pane),
         }
+
+    def tab_get(self, tab_id):
+        if tab_id not in records.tabs(self._state.panes):
+            raise ApiError("tab_not_found", f"tab {tab_id} not found")
+        return {"type": "tab_info", "tab": records.tab_record(self._state, tab_id)}
+
+    def tab_rename(self, tab_id, label):
+        self._state.tab_labels[tab_id] = label
+        return self.tab_get(tab_id)
 
     def pane_list(self, workspace_id=None):
         panes = self._state.in_workspace(workspace_id) if workspace_id else self._state.panes
@@ -111,6 +122,8 @@ class Api:
             raise ApiError("invalid_request", f"unknown variant `{direction}`")
         target = self._state.find(target_pane_id)
         pane = self._state.open(target.tab, cwd or target.terminal.cwd(), env, focus, after=target)
+        columns, rows = self._state.size_of(target)
+        target.size = pane.size = (columns // 2, rows) if direction == "right" else (columns, rows // 2)
         return self.pane_get(pane.id)
 
     def pane_send_text(self, pane_id, text):

@@ -3,6 +3,10 @@
 AREA = {"x": 0, "y": 0, "width": 120, "height": 40}
 
 
+def rect(columns, rows):
+    return {"x": 0, "y": 0, "width": columns, "height": rows}
+
+
 def present(**fields):
     return {name: value for name, value in fields.items() if value not in (None, "", {}, [])}
 
@@ -59,7 +63,7 @@ def group_fields(state, panes, number):
 def tab_record(state, tab):
     panes = [pane for pane in state.panes if pane.tab == tab]
     number = tabs(state.in_workspace(panes[0].workspace)).index(tab) + 1
-    return group_fields(state, panes, number) | {"tab_id": tab}
+    return group_fields(state, panes, number) | {"tab_id": tab, "label": state.tab_labels.get(tab, str(number))}
 
 
 def workspace_record(state, workspace):
@@ -78,6 +82,8 @@ def layout_record(state, tab):
         "zoomed": False,
         "area": AREA,
         "focused_pane_id": active.id,
-        "panes": [{"pane_id": pane.id, "focused": pane is active, "rect": AREA} for pane in panes],
+        "panes": [
+            {"pane_id": pane.id, "focused": pane is active, "rect": rect(*state.size_of(pane))} for pane in panes
+        ],
         "splits": [],
     }

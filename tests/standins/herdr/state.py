@@ -12,6 +12,7 @@ from .occupant import Occupant
 from .terminal import Terminal, pids_by
 
 DIGITS = "123456789ABCDEFGHJKMNPQRSTVWXYZ0"
+SIDEBAR = 26
 
 
 def spell(number):
@@ -35,6 +36,7 @@ class Pane:
         self.id, self.tab, self.terminal = pane_id, tab, terminal
         self.aliases = set()
         self.label = None
+        self.size = None  # columns and rows, once it is one of a split; a closed neighbour gives none back
         self.occupant = Occupant()
         self.metadata = Metadata()
 
@@ -47,6 +49,7 @@ class State:
     def __init__(self):
         self.panes = []
         self.focused = None
+        self.tab_labels = {}
         self._config = read_config()
         self._counters = {}  # by workspace: its number, and the last tab and pane numbers given out
 
@@ -56,6 +59,10 @@ class State:
             if pane_id in (pane.id, *pane.aliases) or (pane_id is None and pane is self.focused):
                 return pane
         raise ApiError("pane_not_found", f"pane {pane_id} not found")
+
+    def size_of(self, pane):
+        server = self._config.get("server", {})
+        return pane.size or (server.get("headless_cols", 120) - SIDEBAR, server.get("headless_rows", 40) - 1)
 
     def in_workspace(self, workspace):
         if not (panes := [pane for pane in self.panes if pane.workspace == workspace]):

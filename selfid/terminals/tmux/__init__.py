@@ -9,9 +9,9 @@ from selfid.errors import TerminalError
 from selfid.model import Env, PaneRef, Session
 from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.processes import Process
-from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
-from selfid.terminals.base import Capabilities, Terminal, bound_by
+from selfid.terminals.base import Capabilities, bound_by
+from selfid.terminals.tmux.windows import TmuxWindows
 
 LABEL, SESSION, AGMSG_LABEL = "@selfid_label", "@selfid_session", "@agmsg_agent"
 # A format cannot tell a pane's own option from an inherited one. This copy, "%ID LABEL", vouches for ours.
@@ -20,10 +20,9 @@ COLUMNS = (
     *("pid", "socket_path", "version", "session_id", "pane_id", "pane_pid", "pane_dead", "pane_title"),
     *(LABEL, AGMSG_LABEL, VOUCHER, SESSION),
 )
-MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
 
 
-class Tmux(Terminal):
+class Tmux(TmuxWindows):
     name = "tmux"
     capabilities = Capabilities(
         proof="pid",
@@ -36,7 +35,6 @@ class Tmux(Terminal):
     )
     pane_id_pattern = r"%[0-9]+"
 
-    _program = "tmux"
     _agmsg_panes: frozenset[str] = frozenset()  # those that the listing showed with agmsg's label
 
     @classmethod
@@ -92,10 +90,6 @@ class Tmux(Terminal):
         if (server := self._server_process()) and server.stopped:
             raise calls.failure(self.server, "timeout")
 
-    def _server_process(self) -> Process | None:
-        with calls.connected(self.server, self.address, self.deadline) as connection:
-            return self.processes.get(peer_pid(connection))
-
     def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, version: str) -> None:
         doubtful = [
             (pane_id, option)
@@ -146,17 +140,6 @@ class Tmux(Terminal):
         self._run_all([[_set(pane, SESSION, session.id if session else None)] for pane, session in sessions])
         return {}
 
-    def open_pane(self, beside: Pane, argv: Sequence[str]) -> str:
-        start = ["-d", "-P", "-F", "#{pane_id}", "--", *argv]
-        split = self._call(["split-window", "-t", beside.ref.id, *start])
-        if "no space" not in split.stderr:
-            return self._output(split).strip()
-        window = self._describe(beside, "window_id")
-        return self._run(["new-window", "-a", "-t", window, *start]).strip()
-
-    def close_pane(self, pane: Pane) -> None:
-        self._run(["kill-pane", "-t", pane.ref.id])
-
     def write(self, pane: Pane, text: str) -> None:
         # From 3.7 tmux spells out escape bytes unless it is given -S. An older one rejects that, and then does nothing.
         done = self._paste_buffer(pane, text, "-drS")
@@ -181,41 +164,6 @@ class Tmux(Terminal):
     def screen(self, pane: Pane) -> str:
         return self._run(["capture-pane", "-p", "-J", "-t", pane.ref.id])
 
-    def _describe(self, pane: Pane, field: str) -> str:
-        # For a missing pane, display prints empty fields and succeeds.
-        shown = self._run(["display", "-p", "-t", pane.ref.id, f"#{{pane_id}} #{{{field}}}"])
-        pane_id, _, value = shown.strip().partition(" ")
-        if pane_id != pane.ref.id:
-            raise calls.failure(self.server, "unreachable", f"pane {pane.ref.id} has closed")
-        return value
-
-    def _run_all(self, groups: Sequence[list[list[str]]]) -> str:
-        return "".join(self._run(*commands) for commands in _batches(groups))
-
-    def _run(self, *commands: list[str], stdin: str | None = None) -> str:
-        return self._output(self._call(*commands, stdin=stdin))
-
-    def _output(self, done: subprocess.CompletedProcess[str]) -> str:
-        if done.returncode:
-            raise calls.failure(self.server, "unreachable", done.stderr)
-        return done.stdout
-
-    def _call(self, *commands: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str]:
-        words = [word for command in commands for word in (";", *map(_literal, command))][1:]
-        # Without -u and a locale, tmux prints all that is not ASCII as underscores.
-        argv = [self._program, "-u", "-S", self.address, *words]
-        done = calls.run(self.server, argv, self.deadline, stdin)
-        if done.returncode == 0:
-            return done
-        server = self._server_process()  # which fails with the cause, if the fault is the socket's
-        # An old client fails against a newer server, whose own program is a client that matches.
-        mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
-        own = server.executable if mismatch and server and server.is_mine else HIDDEN
-        if own is HIDDEN or own == self._program:
-            return done
-        self._program = own
-        return self._call(*commands, stdin=stdin)
-
 
 def _instance(env: Env) -> tuple[str, str]:
     """TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas."""
@@ -227,11 +175,6 @@ def _set(pane: Pane, option: str, value: str | None) -> list[str]:
     # With -q a pane that has just closed does not stop the batch; the caller reads every write back.
     target = ["-t", pane.ref.id]
     return ["set", "-pq", *target, option, value] if value else ["set", "-pqu", *target, option]
-
-
-def _literal(word: str) -> str:
-    """A trailing semicolon would end the command."""
-    return word[:-1] + r"\;" if word.endswith(";") else word
 
 
 def _rows(output: str, mark: str) -> list[dict[str, str]]:
@@ -247,18 +190,3 @@ def _rows(output: str, mark: str) -> list[dict[str, str]]:
 def _as_stored(printed: str, version: str) -> str:
     """tmux 3.4 alone puts a backslash before what looks like a variable."""
     return re.sub(r"\\(?=\$[A-Za-z_{])", "", printed) if version == "3.4" else printed
-
-
-def _batches(groups: Sequence[list[list[str]]]) -> Iterator[list[list[str]]]:
-    batch: list[list[str]] = []
-    size = words = 0
-    for group in groups:
-        group_words = [word for command in group for word in (*command, ";")]
-        group_size = sum(len(word.encode()) + 2 for word in group_words)
-        if batch and (size + group_size > MAX_CALL_BYTES or words + len(group_words) > MAX_CALL_WORDS):
-            yield batch
-            batch, size, words = [], 0, 0
-        batch += group
-        size, words = size + group_size, words + len(group_words)
-    if batch:
-        yield batch

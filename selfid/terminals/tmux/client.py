@@ -1,0 +1,75 @@
+"""Runs tmux's commands on one server."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+
+from selfid.observed import HIDDEN, Pane
+from selfid.system.processes import Process
+from selfid.system.sockets import peer_pid
+from selfid.terminals import calls
+from selfid.terminals.base import Terminal
+
+MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
+
+
+class TmuxClient(Terminal):
+    _program = "tmux"
+
+    def _server_process(self) -> Process | None:
+        with calls.connected(self.server, self.address, self.deadline) as connection:
+            return self.processes.get(peer_pid(connection))
+
+    def _describe(self, pane: Pane, field: str) -> str:
+        # For a missing pane, display prints empty fields and succeeds.
+        shown = self._run(["display", "-p", "-t", pane.ref.id, f"#{{pane_id}} #{{{field}}}"])
+        pane_id, _, value = shown.strip().partition(" ")
+        if pane_id != pane.ref.id:
+            raise calls.failure(self.server, "unreachable", f"pane {pane.ref.id} has closed")
+        return value
+
+    def _run_all(self, groups: Sequence[list[list[str]]]) -> str:
+        return "".join(self._run(*commands) for commands in _batches(groups))
+
+    def _run(self, *commands: list[str], stdin: str | None = None) -> str:
+        return self._output(self._call(*commands, stdin=stdin))
+
+    def _output(self, done: subprocess.CompletedProcess[str]) -> str:
+        if done.returncode:
+            raise calls.failure(self.server, "unreachable", done.stderr)
+        return done.stdout
+
+    def _call(self, *commands: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str]:
+        words = [word for command in commands for word in (";", *map(literal, command))][1:]
+        # Without -u and a locale, tmux prints all that is not ASCII as underscores.
+        argv = [self._program, "-u", "-S", self.address, *words]
+        done = calls.run(self.server, argv, self.deadline, stdin)
+        if done.returncode == 0:
+            return done
+        server = self._server_process()  # which fails with the cause, if the fault is the socket's
+        # An old client fails against a newer server, whose own program is a client that matches.
+        mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
+        own = server.executable if mismatch and server and server.is_mine else HIDDEN
+        if own is HIDDEN or own == self._program:
+            return done
+        self._program = own
+        return self._call(*commands, stdin=stdin)
+
+
+def literal(word: str) -> str:
+    """A trailing semicolon would end the command."""
+    return word[:-1] + r"\;" if word.endswith(";") else word
+
+
+def _batches(groups: Sequence[list[list[str]]]) -> Iterator[list[list[str]]]:
+    batch: list[list[str]] = []
+    size = words = 0
+    for group in groups:
+        group_words = [word for command in group for word in (*command, ";")]
+        group_size = sum(len(word.encode()) + 2 for word in group_words)
+        if batch and (size + group_size > MAX_CALL_BYTES or words + len(group_words) > MAX_CALL_WORDS):
+            yield batch
+            batch, size, words = [], 0, 0
+        batch += group
+        size, words = size + group_size, words + len(group_words)
+    if batch:
+        yield batch
