@@ -110,3 +110,4 @@ class Witness(NamedTuple):
     weight: Literal["proof", "checked", "unchecked"] = "checked"
     others: frozenset[PaneRef] = frozenset()  # panes that are proven to show another session
     may_change: bool = False  # a title follows its session a moment late, so a second look could do better
+    may_be_glance: bool = False  # the one pane may only be looking at a session that is another seat's

@@ -67,6 +67,20 @@ def _runs_codex(process: "Process") -> bool:
     return databases >= {"logs", "state"}
 
 
+def _named(*names: str, package: str | None = None) -> Callable[["Process"], bool]:
+    """`package` is for an agent that an interpreter may run by a script of that npm package, such as its cli.js."""
+
+    def runs_as(process: "Process") -> bool:
+        if process.program in names:
+            return True
+        if package is None or process.program not in ("cli", "cli-entry", "index") or process.argv is HIDDEN:
+            return False
+        script = next((word for word in process.argv[1:] if not word.startswith("-")), "")
+        return f"/{package}/" in script
+
+    return runs_as
+
+
 AGENTS = {
     "claude": AgentRow(
         title="Claude Code",
@@ -87,6 +101,11 @@ AGENTS = {
             ticket_variables=("CODEX_TOOL_CALL_ID",),
         ),
     ),
+    "copilot": AgentRow("Copilot CLI", _named("copilot"), session_variable="COPILOT_AGENT_SESSION_ID"),
+    "gemini": AgentRow("Gemini CLI", _named("gemini", package="gemini-cli")),
+    "opencode": AgentRow("OpenCode", _named("opencode", "opencode2"), session_variable="OPENCODE_SESSION_ID"),
+    "pi": AgentRow("pi", _named("pi"), session_variable="PI_SESSION_ID"),
+    "qwen": AgentRow("Qwen Code", _named("qwen", package="qwen-code"), session_variable="QWEN_CODE_SESSION_ID"),
 }
 
 SANDBOXES = {name: row.sandbox for name, row in AGENTS.items() if row.sandbox}
@@ -103,6 +122,6 @@ def marks_a_sandbox(env: Env) -> bool:
 @cache
 def driver(name: str) -> "Agent":
     if name not in AGENTS:
-        raise UsageError(f"{name!r} is not an agent that selfid knows; use {' or '.join(AGENTS)}")
+        raise UsageError(f"{name!r} is not an agent that selfid knows; use one of {', '.join(AGENTS)}")
     found: Agent = getattr(import_module(f"{__name__}.{name}"), name.capitalize())()
     return found

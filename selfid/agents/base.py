@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 from selfid.agents.options import Given, Option
 from selfid.errors import NotResumable
 from selfid.model import Env, PaneRef, State
-from selfid.observed import Client, Pane, Role, Witness
+from selfid.observed import Client, Hidden, Pane, Role, Witness
 from selfid.system.processes import Process, ProcessTable
 
 if TYPE_CHECKING:
@@ -98,15 +98,23 @@ class Agent:
     session_variables: ClassVar[tuple[str, ...]] = ()  # patterns, such as "X_*", of what it sets for its commands
 
     def role(self, process: Process) -> Role | None:
-        """What one of the agent's processes is; None for a helper, which holds no session."""
+        """What one of the agent's processes is; None for one that holds no session."""
         raise NotImplementedError
 
     def session_under(self, process: Process, env: Env) -> str | None:
         """The session of a command that has `env` and runs under this client or daemon."""
         raise NotImplementedError
 
-    def is_subagent(self, env: Env) -> bool:
+    def is_subagent(self, session: str, runner: Process, env: Env) -> bool:
+        """Whether that command is a subagent's. `runner` is the nearest of the agent's processes above it."""
         return False
+
+    def remember(self, client: Process, session: str, payload: Mapping[str, object]) -> None:
+        """Keep what a hook was told, if `session_under` has no other way to learn it."""
+
+    def arguments_of(self, client: Process) -> list[str] | Hidden:
+        """Those that it was started with."""
+        return client.arguments
 
     def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
         """Put a letter into its session's inbox, and return once the agent has confirmed that it holds it.

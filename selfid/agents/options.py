@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from selfid.observed import HIDDEN, Hidden
+
 Given = Sequence[str]  # an option's name as it was typed, then its values
 
 
@@ -30,7 +32,7 @@ class Sorted(NamedTuple):
 def sort_options(arguments: Sequence[str], table: Mapping[str, Option]) -> Sorted:
     """Words that belong to no option are left out: they are a prompt, a subcommand or a session's id."""
     found = Sorted([], [], [])
-    for name, values, option in _parse(arguments, table):
+    for name, values, option in _parse(arguments, table, []):
         if option.fate == "withheld" or (option.if_ and not all(map(option.if_, values))):
             found.withheld.append(name)
         elif option.fate == "keep":
@@ -40,23 +42,33 @@ def sort_options(arguments: Sequence[str], table: Mapping[str, Option]) -> Sorte
     return found
 
 
+def split_arguments(arguments: Sequence[str] | Hidden, table: Mapping[str, Option]) -> tuple[set[str], list[str]]:
+    """The options' names, and the words that belong to none: a subcommand, or a prompt."""
+    words: list[str] = []
+    return {name for name, _, _ in _parse([] if arguments is HIDDEN else arguments, table, words)}, words
+
+
 def as_arguments(options: Sequence[Given]) -> list[str]:
     """A value that begins with a dash is joined to its option, or it would be read as another."""
     joined = (["=".join(given)] if given[1:] and given[1].startswith("-") else given for given in options)
     return [word for words in joined for word in words]
 
 
-def _parse(arguments: Sequence[str], table: Mapping[str, Option]) -> Iterator[tuple[str, list[str], Option]]:
+def _parse(
+    arguments: Sequence[str], table: Mapping[str, Option], loose: list[str]
+) -> Iterator[tuple[str, list[str], Option]]:
+    """Words that belong to no option go into `loose`. What follows an option that the table lacks is its own."""
     by_name = {name: option for names, option in table.items() for name in names.split()}
     words = list(takewhile(lambda word: word != "--", arguments))
     while words:
         word = words.pop(0)
         if not word.startswith("-"):
+            loose.append(word)
             continue
         name, values = _name_and_value(word)
         following = list(takewhile(lambda each: not each.startswith("-"), words))
         # An option that the table lacks is harmless by itself. What follows it could be anything.
-        option = by_name.get(name) or Option("nothing", "withheld" if values or following else "keep")
+        option = by_name.get(name) or Option("one or none", "withheld" if values or following else "keep")
         if option.takes == "nothing" and values:  # letters run together, or a value that is not understood
             option = Option("nothing", "withheld")
         elif not values:

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 
 from selfid import agents
+from selfid.agents.notes import sweep_notes
 from selfid.agents.payloads import parse_payload, read_payload, told_by
 from selfid.commands.confined import confined_input
 from selfid.config import load_leniently
@@ -89,6 +90,8 @@ def _handle(agent: str, payload: dict[str, object], reply: _Reply) -> None:
     # The ticket comes first, since keeping the records may have to wait for a lock.
     seat = _leave_ticket(agent, env, caller, caller.snapshot)
     if answer.pane and answer.owner and answer.session:
+        if caller.client and caller.client.agent == agent:
+            driver.remember(caller.client.process, told.id, payload)
         changes = _keep_records(caller, answer.session).changes
         if any(change.seat != seat for change in changes):
             seat = _leave_ticket(agent, env, caller, caller.snapshot.later())
@@ -101,6 +104,7 @@ def _handle(agent: str, payload: dict[str, object], reply: _Reply) -> None:
     if is_start:
         for folder in (tickets.FOLDER, briefing.FOLDER):
             tickets.remove_old(folder)
+        sweep_notes(caller.snapshot.processes)
 
 
 def _keep_the_workspace_off_path(workspace: str) -> None:

@@ -123,7 +123,8 @@ def _session(ancestry: Ancestry[Process], env: Env, told: Told | None) -> Sessio
         session, subagent = told.id, told.subagent
     else:
         session = driver.session_under(runner, env) or ""
-        subagent = bool(session) and driver.is_subagent(env)
+        nearest = next(filter(agents.AGENTS[agent].runs_as, ancestry.chain), runner)
+        subagent = is_session_id(session) and driver.is_subagent(session, nearest, env)
     return Session(agent, session if is_session_id(session) else None, "subagent" if subagent else kind)
 
 

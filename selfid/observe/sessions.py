@@ -9,7 +9,7 @@ from selfid.decision.facts import Facts, Trace
 from selfid.decision.routes import decide
 from selfid.model import PaneRef, Session
 from selfid.names import is_session_id
-from selfid.observe.liveness import liveness
+from selfid.observe.liveness import holder, liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.observed import Witness
 from selfid.system.processes import Process
@@ -47,8 +47,17 @@ def with_witness(facts: Facts, session: str, witness: Witness, snapshot: Snapsho
     """The facts with a witness, and, unless that settles it, the pane for which the session is recorded."""
     if witness.weight == "proof" and len(witness.panes) == 1:
         return facts._replace(witness=witness)
-    live = (liveness(placement, snapshot).pane for placement in snapshot.store.leniently.of_session(session))
-    return facts._replace(witness=witness, session_placed=next((pane.ref for pane in live if pane), None))
+    placements = snapshot.store.leniently.of_session(session)
+    placed = next((pane.ref for each in placements if (pane := liveness(each, snapshot).pane)), None)
+    if witness.may_be_glance and placements and (placed or _has_a_session(witness.panes[0], snapshot)):
+        witness = witness._replace(weight="unchecked")  # the session is a seat's, so only that seat's pane will do
+    return facts._replace(witness=witness, session_placed=placed)
+
+
+def _has_a_session(ref: PaneRef, snapshot: Snapshot) -> bool:
+    pane = snapshot.panes.get(ref)
+    placement = holder(pane, snapshot, leniently=True) if pane else None
+    return placement is not None and placement.session is not None
 
 
 def sessions_shown(snapshot: Snapshot, recorded: Iterable[str | None]) -> dict[PaneRef, Session]:

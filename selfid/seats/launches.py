@@ -64,14 +64,15 @@ def _launch_of_client(site: Site, processes: ProcessTable, earlier: Launch | Non
     """`earlier` is what `spawn` recorded for this pane. It is from before any launcher script added to the command."""
     assert site.client
     process = site.client.process
-    arguments = [] if process.arguments is HIDDEN else process.arguments
+    given = agents.driver(site.client.agent).arguments_of(process)
+    arguments = [] if given is HIDDEN else given
     seen = _launch(site.client.agent, arguments, None if process.env is HIDDEN else process.env)
     if earlier and earlier.agent == seen.agent:
         profile = earlier.profile if seen.profile is None else seen.profile
         return earlier._replace(profile=profile, secrets=_union(seen.secrets, earlier.secrets))
     under = {each.program for each in processes.ancestors(process) if each.id.started >= site.root.id.started}
     earlier = earlier or Launch(None)
-    unseen = ["options that could not be read"] if process.arguments is HIDDEN else []
+    unseen = ["options that could not be read"] if given is HIDDEN else []
     # Under an interpreter, the program is the word before its arguments.
     program = HIDDEN if process.argv is HIDDEN else process.argv[-len(arguments) - 1]
     return seen._replace(

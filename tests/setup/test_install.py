@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from selfid.agents import AGENTS
 from tests.setup.samples import FILES, JSON, TOML, put
 from tests.stages.cast import Claude
 
@@ -61,7 +62,7 @@ def test_codexs_hook_review_is_left_to_the_user(home):
 
 def test_an_unknown_agent_is_a_usage_error(home):
     refused = home.selfid("install", "eliza")
-    assert (refused.code, refused.err.rpartition("; ")[2]) == (2, "use claude or codex")
+    assert (refused.code, refused.err.rpartition("; ")[2]) == (2, f"use one of {', '.join(AGENTS)}")
 
 
 @pytest.mark.parametrize(

@@ -253,7 +253,7 @@ def test_one_pane_is_named_only_if_it_shows_the_thread():
         truth = [view.pane for view, at in zip(clients, shown.values(), strict=True) if at == shown[1]]
         rng.shuffle(clients)
 
-        _, panes, _, ruled_out, _ = sight(thread, clients, others.copy)
+        _, panes, _, ruled_out, *_ = sight(thread, clients, others.copy)
 
         named += len(panes) == 1
         if (len(panes) == 1 and [*panes] != truth) or ruled_out.intersection(truth):

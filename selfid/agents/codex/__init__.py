@@ -43,7 +43,7 @@ class Codex(Agent):
         session = next(filter(None, map(env.get, ID_VARIABLES)), None)
         return None if process.env is HIDDEN or session in map(process.env.get, ID_VARIABLES) else session
 
-    def is_subagent(self, env: Env) -> bool:
+    def is_subagent(self, session: str, runner: Process, env: Env) -> bool:
         thread = env.get("CODEX_THREAD_ID")
         return thread is not None and thread != env.get("CODEX_SESSION_ID", thread)
 

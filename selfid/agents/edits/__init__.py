@@ -3,6 +3,8 @@
 from selfid.agents.edits.allowance import CommandPattern, PrefixRule
 from selfid.agents.edits.base import Setting, Unparsable
 from selfid.agents.edits.hooks import Hooks
+from selfid.agents.edits.json_item import JsonItem
 from selfid.agents.edits.list_item import ListItem
+from selfid.agents.edits.script import Script
 
-__all__ = ["CommandPattern", "Hooks", "ListItem", "PrefixRule", "Setting", "Unparsable"]
+__all__ = ["CommandPattern", "Hooks", "JsonItem", "ListItem", "PrefixRule", "Script", "Setting", "Unparsable"]

@@ -22,14 +22,14 @@ class OpencodeRig(OtherRig):
     approval_sign = "Allow once"
     quit_command = "/exit"
     new_command = "/new"
-    headless = "opencode run {}"
     subagent_field = "agent"
     options = (("default", ""), ("standalone", "--standalone"), ("server", "--server {url}"))
 
     def __init__(self, stage, mode="default", asks=False, title=None):
         super().__init__(stage, ChatModel({self.subagent_field: "general"}, title), asks)
-        self._options = dict(self.options)[mode]
-        self._url = None
+        self.mode = mode
+        self.headless = "opencode run --standalone {}" if mode == "standalone" else "opencode run {}"
+        self._url = self._port = None
         passwords = {} if mode in ("default", "standalone") else self._passwords()
         self._install_launcher(
             MOCK_KEY="not-a-key",
@@ -41,13 +41,15 @@ class OpencodeRig(OtherRig):
         self.write_json(".config/opencode/opencode.json", {"model": "mock/mock-model", **self._config()})
 
     def command(self, args=""):
-        return super().command(f"{self._options.format(url=self._url, port=_free_port())} {args}".strip())
+        if self.mode == "port":
+            self._pick_address()
+        options = dict(self.options)[self.mode].format(url=self._url, port=self._port)
+        return super().command(f"{options} {args}".strip())
 
     def serve(self, pane):
         """Start `opencode serve` in the foreground of a pane, for the modes that name a server."""
-        port = _free_port()
-        self._url = f"http://127.0.0.1:{port}"
-        self.stage.type(pane, f"cd {self.workspace}; opencode serve --port {port}")
+        self._pick_address()
+        self.stage.type(pane, f"cd {self.workspace}; opencode serve --port {self._port}")
         self.wait(pane, lambda: self._url in self.stage.screen(pane), "the server")
 
     def composer(self, pane):
@@ -68,6 +70,11 @@ class OpencodeRig(OtherRig):
 
         self.wait(pane, step, f"the tab {title}")
 
+    def _pick_address(self):
+        with socket.create_server(("127.0.0.1", 0)) as placeholder:
+            self._port = placeholder.getsockname()[1]
+        self._url = f"http://127.0.0.1:{self._port}"
+
     def _passwords(self):
         return {"OPENCODE_PASSWORD": PASSWORD}
 
@@ -87,6 +94,11 @@ class Opencode1Rig(OpencodeRig):
     subagent_field = "subagent_type"
     options = (("default", ""), ("port", "--port {port}"), ("server", "attach {url}"))
 
+    def attach(self, pane):
+        """Attach a client to the last one that was started with --port."""
+        self.mode = "server"
+        self.start(pane)
+
     def _passwords(self):
         return {"OPENCODE_SERVER_PASSWORD": PASSWORD}
 
@@ -97,8 +109,3 @@ class Opencode1Rig(OpencodeRig):
             "options": {"apiKey": "not-a-key", "baseURL": f"{self.model.url}/v1"},
         }
         return {"provider": {"mock": provider}, "permission": {"*": "allow", "bash": "ask" if self.asks else "allow"}}
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        return placeholder.getsockname()[1]

@@ -19,6 +19,7 @@ class OtherRig(Rig):
     allow_all = ""  # the option that turns approvals off
     quit_command = "/quit"
     new_command = "/clear"
+    leaves_shell_mode = "Escape"
     headless: str  # the command line of a run with no screen, with {} for the prompt
 
     def __init__(self, stage, model, asks=False):
@@ -53,6 +54,17 @@ class OtherRig(Rig):
         errand = self.errand(line)
         self.enter(pane, errand.prompt)
         return errand
+
+    def type_draft(self, pane, text):
+        empty = self.composer(pane)
+        self._write(pane, text)
+        self.wait(pane, lambda: self.composer(pane) != empty and text.strip("!") in self.composer(pane), "the draft")
+
+    def erase_draft(self, pane, text):
+        """`!` alone is no text in most agents, but a mode."""
+        drafted = self.composer(pane)
+        self.stage.tmux("send-keys", "-t", pane, self.leaves_shell_mode if text == "!" else "C-u")
+        self.wait(pane, lambda: self.composer(pane) != drafted, "the draft to go")
 
     def write_json(self, path, content):
         file = self.home.path / path

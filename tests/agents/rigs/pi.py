@@ -11,6 +11,7 @@ class PiRig(OtherRig):
     ready_sign = "mock-model"
     busy_sign = "Working"
     new_command = "/new"
+    leaves_shell_mode = "BSpace"
     headless = "pi -p {}"
 
     def __init__(self, stage):

@@ -1,0 +1,11 @@
+export default function (pi) {
+  // pi erases the arguments that other processes see, and selfid must not resume it without a limit that they set.
+  const fields = { is_bare: process.argv.length <= 2 }
+  const tell = (event, context) => announce(event, context.sessionManager.getSessionId(), fields)
+
+  pi.on("session_start", async (_, context) => void (await tell("SessionStart", context)))
+  pi.on("before_agent_start", async (event, context) => {
+    const seat = await tell("BeforeRequest", context)
+    if (seat) return { systemPrompt: `${event.systemPrompt}\n\n${seat}` }
+  })
+}
