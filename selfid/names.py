@@ -37,6 +37,13 @@ def check_seat(name: str) -> str:
     return name
 
 
+def as_argument(seat: str) -> str:
+    """A seat's name as the last argument of a command that a message advises. Importing shlex would slow each call."""
+    is_plain = all(char.isalnum() or char in ":._-/@+" for char in seat)
+    quoted = seat if is_plain else "'" + seat.replace("'", "'\\''") + "'"
+    return f"-- {quoted}" if seat.startswith("-") else quoted
+
+
 def team_of(seat: str) -> str:
     return seat.partition(":")[0]
 

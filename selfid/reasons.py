@@ -30,6 +30,7 @@ ServerFault = Literal[
     "denied",
     "foreign",
     "no_socket",
+    "socket_removed",
     "server_gone",
     "no_program",
     "bad_reply",

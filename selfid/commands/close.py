@@ -8,7 +8,7 @@ from selfid.commands.starting.arrival import record_session
 from selfid.config import load
 from selfid.errors import Conflict, Refusal, SelfidError, TerminalError, UsageError
 from selfid.model import Answer, PaneRef
-from selfid.names import check_seat, is_asked
+from selfid.names import as_argument, check_seat, is_asked
 from selfid.observe.caller import identify
 from selfid.observe.liveness import liveness
 from selfid.observe.snapshot import Snapshot
@@ -83,7 +83,7 @@ def _callers_pane(snapshot: Snapshot) -> PaneRef | None:
 def _proven_site(placement: Placement, own: PaneRef | None, snapshot: Snapshot) -> Site:
     seat, now = placement.seat, liveness(placement, snapshot)
     if now.state == "dead":
-        hint = f"{seat} is gone already, since {now.why}; `selfid release {seat}` forgets it"
+        hint = f"{seat} is gone already, since {now.why}; `selfid release {as_argument(seat)}` forgets it"
         raise Refusal(Answer("none", "gone", seat=seat, hint=hint))
     if now.pane is None:
         raise TerminalError("unreachable", f"{seat} was not closed: {now.why}")

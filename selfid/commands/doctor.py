@@ -103,9 +103,11 @@ def _servers(snapshot: Snapshot) -> Iterator[Check]:
     for listing in running:
         terminal, address = listing.server
         try:
-            if listing.fault:
+            if listing.fault and listing.fault != "bad_reply":
                 raise SelfidError(listing.complaint)
             version = snapshot.panes.terminal(listing.server).version().removeprefix(f"{terminal} ")
+            if listing.fault:
+                raise SelfidError(f"{version}: its replies at {address} make no sense; update selfid or {terminal}")
             extent = "" if listing.complete else ", and more that it does not list"
             yield Check(terminal, "ok", f"{version} at {address}: {len(listing.panes)} panes{extent}")
         except SelfidError as error:

@@ -1,13 +1,12 @@
 """Gives a seat another name. Its pane, its session and its history stay its own."""
 
-import shlex
 from contextlib import suppress
 from functools import partial
 
 from selfid.config import load
 from selfid.errors import Conflict, Refusal, SelfidError, TerminalError, UsageError
 from selfid.model import Answer, Change
-from selfid.names import check_seat
+from selfid.names import as_argument, check_seat
 from selfid.observe.liveness import liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.absent import retired_seat
@@ -34,7 +33,7 @@ def _renaming(old: str, new: str, snapshot: Snapshot) -> Plan:
         hint = f"no seat is recorded as {old}; check the name with `selfid status`, or run `selfid repair` first"
         raise Refusal(Answer("none", "no_such_seat", hint=hint))
     if store.of_seat(new) or retired_seat(store, new):
-        raise Conflict(f"{new} is another seat, live or to be resumed; run `selfid release {shlex.quote(new)}` first")
+        raise Conflict(f"{new} is another seat, live or to be resumed; run `selfid release {as_argument(new)}` first")
     why = f"renamed from {old}"
     if own:
         state, fault, pane = liveness(own, snapshot)[:3]

@@ -1,12 +1,11 @@
 """Mends every label, placement and reported session that can be proven wrong."""
 
-import shlex
 from typing import NamedTuple
 
 from selfid.config import load
 from selfid.errors import DamagedStore
 from selfid.model import LOCAL, Change, MissingHost
-from selfid.names import check_seat
+from selfid.names import as_argument, check_seat
 from selfid.observe.liveness import left_its_label
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.absent import resumable_names
@@ -122,6 +121,7 @@ def _retire(plan: Plan, seat: Seat) -> None:
 
 
 def _unsettled(status: SeatStatus) -> Unsettled:
-    seat = shlex.quote(status.seat)
-    command = f"selfid label {seat} --pane PANE" if status.candidates else f"selfid repair {seat}"
+    seat = as_argument(status.seat)
+    label = f"selfid label --pane PANE {seat}" if seat.startswith("--") else f"selfid label {seat} --pane PANE"
+    command = label if status.candidates else f"selfid repair {seat}"
     return Unsettled(status.seat, status.detail, command)

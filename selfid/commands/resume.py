@@ -14,7 +14,7 @@ from selfid.commands.starting.variables import for_a_new_server
 from selfid.config import load
 from selfid.errors import NotResumable, Refusal, SelfidError, TerminalError
 from selfid.model import Answer, Env, PaneRef
-from selfid.names import check_seat, is_asked
+from selfid.names import as_argument, check_seat, is_asked
 from selfid.observe.liveness import liveness
 from selfid.observe.snapshot import Snapshot
 from selfid.observed import HIDDEN
@@ -158,7 +158,7 @@ class _Run:
         env = order.variables if client is None or client.process.env is HIDDEN else client.process.env
         result = _result(recipe, "started anew" if recipe.is_new else "resumed", site.pane.ref, env)
         if arrival == "not yet":
-            note = f"it shows no session yet, and may be asking something; see `selfid focus {shlex.quote(seat)}`"
+            note = f"it shows no session yet, and may be asking something; see `selfid focus {as_argument(seat)}`"
             result = result._replace(outcome="starting", notes=(*result.notes, note))
         self.results[seat] = result
 

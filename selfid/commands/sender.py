@@ -7,6 +7,7 @@ from selfid.commands.claim import claim_as
 from selfid.config import load
 from selfid.delivery.messages import how_to_reply
 from selfid.errors import Conflict, SelfidError
+from selfid.names import as_argument
 from selfid.observe.caller import Caller, identify
 from selfid.observe.gather import Located
 from selfid.observe.liveness import holder, liveness, seat_on_label, seat_to_resume
@@ -84,4 +85,4 @@ def _check_sending_may_take(seat: str, caller: Located) -> None:
         raise Conflict(f"it is live in {pane.ref}; to send under your own name, write `selfid send SEAT MESSAGE`")
     last = placement or next((past.placement for past in reversed(store.history(seat))), None)
     if last and last.agent and caller.answer.session is None:
-        raise Conflict(f"an agent held it last; if this shell is to have it, run `selfid claim {seat}`")
+        raise Conflict(f"an agent held it last; if this shell is to have it, run `selfid claim {as_argument(seat)}`")

@@ -9,7 +9,7 @@ from selfid.reasons import Reason
 
 _CURES: dict[Reason, str] = {
     "shared_host": "name your seat, after `selfid label SEAT --pane PANE` or `selfid claim SEAT` in its pane",
-    "several_labels": "run `selfid repair`, or `selfid claim SEAT` in the right pane",
+    "several_labels": "choose one with `selfid label SEAT --pane PANE`",
     "several_clients": "close the session in all panes but one",
     "seat_elsewhere": "if it does, add it to `shared_hosts` in the config; if not, run `selfid claim SEAT --force`",
     "witnesses_disagree": "run `selfid status`, then `selfid label SEAT --pane PANE --force`",

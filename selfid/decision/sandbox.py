@@ -2,6 +2,7 @@
 
 from selfid.errors import Conflict
 from selfid.model import Answer
+from selfid.names import as_argument
 
 
 def answer_inside(outside: Answer, seat: str | None, *, nested: bool = False) -> Answer:
@@ -14,9 +15,10 @@ def claim_inside(answer: Answer, holder: str | None) -> Answer:
     if holder == answer.seat:
         return answer
     if holder:
-        raise Conflict(f"{answer.pane} is held by {holder}; run `selfid release {holder}` outside the sandbox")
-    cures = (
-        f"claim before starting the agent, type `!selfid claim {answer.seat}` into it, or start it with `selfid spawn`"
-    )
+        raise Conflict(
+            f"{answer.pane} is held by {holder}; run `selfid release {as_argument(holder)}` outside the sandbox"
+        )
+    typed = f"`!selfid claim {as_argument(answer.seat or '')}`"
+    cures = f"claim before starting the agent, type {typed} into it, or start it with `selfid spawn`"
     hint = f"a first claim cannot be made from a sandbox; {cures}"
     return Answer("unknown", "sandboxed", seat=answer.seat, session=answer.session, hint=hint, evidence=answer.evidence)

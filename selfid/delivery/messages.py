@@ -1,11 +1,10 @@
 """What may be sent as a message, and the text in which it arrives."""
 
 import re
-import shlex
 from typing import BinaryIO
 
 from selfid.errors import UsageError
-from selfid.names import printable
+from selfid.names import as_argument, printable
 
 MAX_BYTES = 65_536  # with its header it must fit into one argument of a program
 
@@ -32,8 +31,7 @@ def _check_size(size: int) -> None:
 
 
 def how_to_reply(seat: str, *, from_afar: bool = False) -> str:
-    dashes = "-- " if seat.startswith("-") else ""
-    line = f"selfid send {'--host HOST ' if from_afar else ''}{dashes}{shlex.quote(seat)} 'MESSAGE'"
+    line = f"selfid send {'--host HOST ' if from_afar else ''}{as_argument(seat)} 'MESSAGE'"
     return f"{'from another host; ' if from_afar else ''}to reply: {line}"
 
 

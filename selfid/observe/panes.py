@@ -112,6 +112,7 @@ class Panes:
         yield from driver.addresses_of(server, root)
         if root.env is HIDDEN and (named := driver.named_by(os.environ)):
             yield named.server
+        yield from (each.address for each in self._config.servers if each.terminal == terminal)
 
     def _list(self, server: Server, near: Process | None) -> Listing:
         if server in self._listings:

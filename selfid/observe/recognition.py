@@ -12,7 +12,7 @@ from selfid.log import debug
 from selfid.observed import HIDDEN, SHELLS, Role
 from selfid.system.processes import Process, ProcessTable
 from selfid.system.programs import is_typed_as, program_name
-from selfid.terminals import TERMINALS, is_plain_terminal
+from selfid.terminals import PLAIN_PROGRAMS, TERMINALS, is_plain_terminal
 
 # Beside the shells, these start one command for whoever started them.
 PASS_ON = SHELLS | {
@@ -67,7 +67,7 @@ class KnownProcesses(ProcessTable):
 
     def terminal_that_started(self, root: Process, parent: Process) -> str | None:
         """A server under an unforeseen name is still known by the variable that it sets for a pane."""
-        if parent.env is HIDDEN or parent.tty or self.is_plain_terminal(parent, root):
+        if parent.env is HIDDEN or parent.tty or parent.program in PLAIN_PROGRAMS:
             return None
         if (variables := self.variables_under(root)) is HIDDEN:
             return None

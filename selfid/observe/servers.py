@@ -60,11 +60,11 @@ class Servers:
                     yield Server(name, address)
 
     def _terminal_of(self, server: Process, root: Process) -> str | None:
-        if name := self._processes.terminal_served_by(server):
+        name = self._processes.terminal_served_by(server)
+        if name or not root.tty:
             return name
-        if terminals.is_plain_terminal(server, root):
-            return "plain"
-        return self._processes.terminal_that_started(root, server) if root.tty else None
+        name = self._processes.terminal_that_started(root, server)
+        return "plain" if name is None and terminals.is_plain_terminal(server, root) else name
 
 
 def _on_disk() -> Iterator[Server]:

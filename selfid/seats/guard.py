@@ -4,6 +4,7 @@ from typing import Literal
 
 from selfid.errors import Conflict
 from selfid.model import PaneRef
+from selfid.names import as_argument
 from selfid.observe.liveness import Liveness
 from selfid.store.placement import Placement
 
@@ -20,7 +21,7 @@ def fate_of_rival(rival: Placement, now: Liveness, wanted: PaneRef, *, force: bo
     if force:
         return "evict"
     if now.pane or rival.pane == wanted:
-        raise Conflict(f"{wanted} is held by {rival.seat}; run `selfid release {rival.seat}` first, or add --force")
+        raise Conflict(f"{wanted} is held by {rival.seat}; {_cure(rival)}")
     return "leave"
 
 
@@ -30,4 +31,8 @@ def is_held(own: Placement, now: Liveness, *, has_agent: bool) -> bool:
 
 
 def seat_taken(own: Placement) -> Conflict:
-    return Conflict(f"{own.seat} is live in {own.pane}; run `selfid release {own.seat}` first, or add --force")
+    return Conflict(f"{own.seat} is live in {own.pane}; {_cure(own)}")
+
+
+def _cure(in_the_way: Placement) -> str:
+    return f"run `selfid release {as_argument(in_the_way.seat)}` first, or add --force"

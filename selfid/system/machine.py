@@ -6,10 +6,10 @@ import time
 from functools import cache
 
 
-def pid_space() -> str:
-    """Names the PID namespace, on a system that has them."""
+def pid_space(pid: int | None = None) -> str:
+    """Names this or another process's PID namespace, on a system that has them."""
     try:
-        return os.readlink("/proc/self/ns/pid")
+        return os.readlink(f"/proc/{pid or 'self'}/ns/pid")
     except OSError:
         return ""
 

@@ -27,7 +27,7 @@ def program_name(path: str) -> str:
 def split_command(argv: Sequence[str]) -> tuple[str, list[str]]:
     """The program's name and its arguments; for an interpreter, the script's name and its arguments."""
     program, arguments = program_name(argv[0]), list(argv[1:])
-    if program in SHELLS or _interpreter(program):
+    if is_interpreter(program):
         for at, word in enumerate(arguments):
             if not word.startswith("-"):
                 return program_name(word), arguments[at + 1 :]
@@ -48,6 +48,11 @@ def is_typed_as(typed: Sequence[str], name: str, argv: Sequence[str]) -> bool:
         return False
     given = {part for word in argv for part in (word, *word.split())}
     return all(word in given or _names_a_file_among(word, argv[1:]) for word in words)
+
+
+def is_interpreter(path: str) -> bool:
+    name = program_name(path)
+    return name in SHELLS or _interpreter(name) is not None
 
 
 def _names_a_file_among(word: str, arguments: Sequence[str]) -> bool:

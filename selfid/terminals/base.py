@@ -1,6 +1,8 @@
 """What a terminal's driver offers. It overrides what its capabilities declare; the rest refuses."""
 
+import os
 import re
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
@@ -8,7 +10,11 @@ from selfid.errors import TerminalError, Unsupported
 from selfid.model import Env, PaneRef, Server, Session
 from selfid.names import is_seat
 from selfid.observed import HIDDEN, Direction, Listing, Pane, Tile
+from selfid.system.machine import pid_space
 from selfid.system.processes import Process, ProcessTable
+from selfid.system.programs import is_interpreter
+from selfid.system.sockets import peer_pid
+from selfid.terminals import calls
 
 
 class Capabilities(NamedTuple):
@@ -30,6 +36,7 @@ class Terminal:
     capabilities: ClassVar[Capabilities]
     pane_id_pattern: ClassVar[str]
     can_be_started: ClassVar[bool] = False  # by selfid, at an address where no server runs
+    client_beside_server: ClassVar[str | None] = None  # its command's file, where that is not the server's own
     # Shown when the caller's ancestry reaches a server that has no address.
     unaddressable: ClassVar[str] = "its server's socket cannot be found; add it to `servers` in the config"
 
@@ -38,6 +45,7 @@ class Terminal:
         self.processes = processes
         self.deadline = deadline  # seconds for one call
         self.reports = reports  # whether the terminal is told of seats and sessions, beside their labels
+        self._servers_client: str | None = None
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
@@ -137,6 +145,33 @@ class Terminal:
     def server(self) -> Server:
         return Server(self.name, self.address)
 
+    def server_process(self) -> Process | None:
+        with calls.connected(self.server, self.address, self.deadline) as connection:
+            return self.processes.get(peer_pid(connection))
+
+    def run(
+        self, argv: Sequence[str], stdin: str | None = None, env: Env | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """Run the terminal's command. Hooks, cron and ssh often lack it on PATH, and then the server's own serves."""
+        try:
+            return calls.run(self.server, [self._servers_client or argv[0], *argv[1:]], self.deadline, stdin, env)
+        except TerminalError as error:
+            if error.reason != "no_program" or not self.switch_to_servers_client():
+                raise
+        return self.run(argv, stdin, env)
+
+    def switch_to_servers_client(self) -> bool:
+        """Have `run` use the program that the server runs, or the one beside it. False if that changes nothing."""
+        server = None if self._servers_client else self.server_process()
+        # The program of a server in a sandbox could be anything, and would run outside it.
+        if server is None or not server.is_mine or pid_space(server.pid) != pid_space():
+            return False
+        if (program := server.executable) is HIDDEN or is_interpreter(program):
+            return False
+        path = os.path.join(os.path.dirname(program), self.client_beside_server or os.path.basename(program))
+        self._servers_client = path if os.access(path, os.X_OK) else None
+        return self._servers_client is not None
+
     def checked_ref(self, pane_id: str) -> PaneRef:
         """Every target comes from here, since terminals take an empty or odd one for the focused pane."""
         if not re.fullmatch(self.pane_id_pattern, pane_id):
@@ -144,7 +179,7 @@ class Terminal:
         return PaneRef(self.name, self.address, pane_id)
 
     def lacks(self, ability: str) -> Unsupported:
-        return Unsupported(f"this {self.name} cannot {ability}; `selfid doctor` lists what each terminal can do")
+        return Unsupported(f"this {self.name} cannot {ability}; do that by hand, or run the seat in tmux")
 
 
 def bound_by(server: Process) -> list[str]:

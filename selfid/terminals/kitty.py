@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import socket
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -44,7 +45,8 @@ class Kitty(Terminal):
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         # With remote control off, the variable is whatever another kitty left in this one's environment.
-        return iter(bound_by(server))
+        # The socket of --single-instance answers no request, so asking it would only wait for the deadline.
+        return (path for path in bound_by(server) if "kitty-ipc-" not in os.path.basename(path))
 
     def list_panes(self, near: Process | None = None) -> Listing:
         with calls.understood(self.server):
@@ -60,7 +62,7 @@ class Kitty(Terminal):
         return Pane(ref, int(window["pid"]), variables, label=title, title=unless_label(title))
 
     def version(self) -> str:
-        shown = calls.run(self.server, ["kitty", "--version"], self.deadline).stdout
+        shown = self.run(["kitty", "--version"]).stdout
         return shown.partition(" created")[0].strip()
 
     def stored_form(self, label: str) -> str:

@@ -20,6 +20,7 @@ class Wezterm(Terminal):
         proof="tty", label_scope="tab", writes_label="in an unsplit tab", reports_session=False, spawns=True, sends=True
     )
     pane_id_pattern = r"[0-9]+"
+    client_beside_server = "wezterm"
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
@@ -79,7 +80,7 @@ class Wezterm(Terminal):
         beside_server = os.path.join(os.environ.get("WEZTERM_EXECUTABLE_DIR") or os.devnull, "wezterm")
         program = beside_server if os.path.isfile(beside_server) else "wezterm"
         env = calls.environment_with(WEZTERM_UNIX_SOCKET=self.address, WEZTERM_PANE=None)
-        done = calls.run(self.server, [program, *words], self.deadline, stdin, env)
+        done = self.run([program, *words], stdin, env)
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout

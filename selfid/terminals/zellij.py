@@ -81,12 +81,15 @@ class Zellij(Terminal):
     def _socket(self) -> str:
         return self._listener[0]
 
+    def server_process(self) -> Process | None:
+        return self.processes.get(self._listener[1])
+
     def _socket_folders(self) -> Iterator[str]:
         for folder, pattern in TERMINALS[self.name].places():
             yield from sorted(glob(os.path.join(escape(folder), os.path.dirname(pattern))))
         for root in self.processes.leaders():  # this process may have lost the variable that names the folder
             server = self.processes.parent_of(root)
-            is_ours = server and server.name == self.name and server.env_hints.get("HOME") == os.environ.get("HOME")
+            is_ours = server and server.program == self.name and server.env_hints.get("HOME") == os.environ.get("HOME")
             if server and is_ours and (path := _first_socket(server)):
                 yield os.path.dirname(path)
 
@@ -97,10 +100,12 @@ class Zellij(Terminal):
     def list_panes(self, near: Process | None = None) -> Listing:
         _, pid = self._listener
         listed, listed_at = self._ask_for_panes() if self._addresses_panes else self._cached_panes()
-        roots = self.processes.leaders_under(pid or -1)
+        # A closed pane's process can outlive it. It then loses its tty, though not at once.
+        roots = [root for root in self.processes.leaders_under(pid or -1) if root.tty]
         panes = tuple(
             self._pane(number, root, listed[number].title if number in listed else None)
             for root, number in numbers_of(roots, listed, listed_at, self.processes).items()
+            if number in listed or not self._addresses_panes
         )
         return Listing(self.server, pid, panes, complete=pid is not None and len(panes) == len(roots))
 
@@ -168,7 +173,7 @@ class Zellij(Terminal):
     def _run(self, *words: str, **variables: str) -> str:
         # Without the name, an action goes to whichever session happens to be the only one.
         env = calls.environment_with(ZELLIJ_SOCKET_DIR=os.path.dirname(os.path.dirname(self._socket)), **variables)
-        done = calls.run(self.server, ["zellij", f"--session={self.address}", *words], self.deadline, env=env)
+        done = self.run(["zellij", f"--session={self.address}", *words], env=env)
         if done.returncode:
             raise calls.failure(self.server, "unreachable", done.stderr[-200:])
         return done.stdout

@@ -9,6 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
+from tests.cures.advice import advice_on
+from tests.stages.herdr import REAL_HERDR
+
 pytestmark = pytest.mark.herdr
 
 SEAT = "dev:alice"
@@ -89,6 +92,12 @@ def test_the_servers_own_binary_serves_where_there_is_none_on_the_path(seated, h
     assert seated.label_of("w1:p2") == "dev:bob"
 
 
+@pytest.mark.skipif(not REAL_HERDR, reason="the stand-in's program is an interpreter")
+def test_with_neither_path_nor_variable_the_running_servers_program_serves(seated):
+    line = "selfid=$(command -v selfid); HERDR_BIN_PATH= PATH=/nowhere $selfid claim dev:bob"
+    assert (seated.ask("w1:p2", line).code, seated.label_of("w1:p2")) == (0, "dev:bob")
+
+
 def test_a_protocol_mismatch_names_its_cure(seated, home):
     def of_a_later_server(line):
         reply = json.loads(line)
@@ -99,7 +108,11 @@ def test_a_protocol_mismatch_names_its_cure(seated, home):
     with relayed(seated, of_a_later_server):
         assert_one_line(home.selfid("label", "dev:bob", "--pane", "herdr:w1:p2"), "speak different protocols")
         assert_one_line(home.selfid("release", SEAT), "set HERDR_BIN_PATH")
+        advice = advice_on("protocol_mismatch", seated.ask("w1:p2", "selfid spawn dev:bob --json -- cat"))
     assert_still_seated(seated)
+    # Without the relay, the server speaks the command's protocol again, as it would after a restart.
+    assert advice.startswith("restart the server")
+    assert home.selfid("label", "dev:bob", "--pane", "herdr:w1:p2").code == 0
 
 
 def test_a_dead_socket_is_not_a_closed_pane(seated, home):

@@ -42,6 +42,15 @@ def test_an_abstract_socket_is_reached(home, tmux):
     assert (answer.out.split(), answer.err) == ([f"kitty:{address}:1"] * 2, "")
 
 
+def test_the_second_socket_of_a_single_instance_is_passed_over(home, tmux):
+    command, outcome = home.job("SELFID_DEBUG=1 selfid whoami")
+    address, options = home.path / "remote", ["--single-instance", f"--instance-group={home.path.name}"]
+    with private_display(home) as display:
+        tmux.type("%0", kitty_line(display, *options, *command.split(), listen_on=address))
+        answer = outcome()
+    assert (answer.out, "kitty-ipc" in answer.err) == (f"kitty:{address}:1", False)
+
+
 def test_a_label_outlasts_the_titles_that_programs_set(kitty, home):
     kitty.ask("1", rf"selfid claim {SEAT}; printf '\033]2;busy\007' >/dev/tty")
     assert home.selfid("status", "--check").code == 0
@@ -57,3 +66,8 @@ def test_a_title_that_looks_like_a_seat_is_not_listed_as_one(kitty, home):
 def test_spawn_leaves_the_focus_alone(kitty):
     assert kitty.ask("1", f"selfid spawn {SEAT} -- cat") == (0, kitty.ref("4"), "")
     assert kitty.focused() == "3"
+
+
+def test_without_kitty_on_the_path_its_own_program_serves(kitty):
+    checks = kitty.ask("1", "selfid=$(command -v selfid); PATH=/nowhere $selfid doctor --json").json["checks"]
+    assert [each["level"] for each in checks if each["topic"] == "kitty"] == ["ok"]

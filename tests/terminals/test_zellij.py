@@ -88,3 +88,11 @@ def test_another_versions_dead_socket_does_not_hide_a_session_of_the_same_name(l
 def test_a_session_is_not_taken_for_a_folder_of_the_same_name(later_zellij, home):
     (home.path / "main").mkdir()
     assert home.selfid("label", SEAT, "--pane", later_zellij.ref(FIRST)) == (0, later_zellij.ref(FIRST), "")
+
+
+def test_a_closed_pane_is_gone_even_while_its_process_lingers(later_zellij, home):
+    pane = later_zellij.panes[0]
+    later_zellij.type(pane, "trap '' HUP; touch ~/deaf; exec sleep 60")
+    eventually((home.path / "deaf").exists, "the pane's process")
+    later_zellij.close(pane)
+    assert home.selfid("label", "dev:bob", "--pane", later_zellij.ref(pane))[:2] == (3, "")

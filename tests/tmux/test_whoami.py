@@ -256,9 +256,34 @@ def test_a_hung_server_is_unknown(tmux, home):
         assert (outcome().code, outcome().json["reason"], outcome().err.count("\n")) == (4, "timeout", 0)
 
 
-def test_without_tmux_on_the_path_it_is_unknown(tmux):
-    outcome = tmux.ask("%1", f"PATH=/nowhere {shutil.which('selfid', path=os.path.dirname(sys.executable))} whoami")
-    assert outcome == (4, "", "selfid: tmux cannot be run; install it, or put it on PATH")
+def test_without_tmux_on_the_path_the_servers_own_program_serves(tmux):
+    selfid = f"PATH=/nowhere {shutil.which('selfid', path=os.path.dirname(sys.executable))}"
+    assert tmux.ask("%1", f"{selfid} claim dev:alice") == (0, tmux.ref("%1"), "")
+    assert tmux.ask("%1", f"{selfid} exec -- {shutil.which('printenv')} TMUX_PANE").out == "%1"
+    tmux.label("%1", "")
+    assert tmux.ask("%0", f"{selfid} repair && {selfid} status --check").code == 0
+
+
+@pytest.mark.parametrize("name", [".tmux-wrapped", "tmux-3.5a", "mux"])
+def test_tmux_is_known_under_any_name_from_inside_and_from_outside(home, name):
+    program = home.path / "elsewhere" / name
+    program.parent.mkdir()
+    real = os.path.realpath(shutil.which("tmux", path=home.env["PATH"]))
+    shutil.copy(real, program)
+    command, outcome = home.job("selfid whoami")
+    libraries = {"LD_LIBRARY_PATH": f"{os.path.dirname(real)}/../lib"}
+    home.run(program, "-S", home.path / "own.sock", "-f", os.devnull, "new", "-d", f"{command}; cat", **libraries)
+    assert outcome().out == f"tmux:{home.path}/own.sock:%0"
+    assert home.selfid("label", "dev:alice", "--pane", "%0").out == outcome().out
+
+
+def test_tmate_is_named_and_not_taken_for_tmux(home):
+    if not shutil.which("tmate"):
+        pytest.skip("tmate is not installed")
+    (home.path / "tmate.conf").write_text("set -g tmate-server-host ''")  # so that it calls nobody
+    command, outcome = home.job("selfid whoami")
+    home.run("tmate", "-S", home.path / "tmate.sock", "-f", home.path / "tmate.conf", "new", "-d", f"{command}; cat")
+    assert outcome().out.startswith("plain:tmate:")
 
 
 def test_a_client_that_the_server_rejects_is_replaced_by_the_servers_own(tmux, home):

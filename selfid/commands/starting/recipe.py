@@ -10,7 +10,7 @@ from selfid.commands.starting.start import Order, Start
 from selfid.commands.starting.variables import account_variables, of_the_caller, session_variables
 from selfid.errors import NotResumable
 from selfid.model import Env, Session
-from selfid.names import is_session_id
+from selfid.names import as_argument, is_session_id
 from selfid.seats.launches import Launch
 from selfid.store.placement import Placement
 
@@ -27,7 +27,8 @@ def recipe_for(former: Placement) -> Recipe:
     """Raises NotResumable, with the cause and the cure."""
     recorded, seat = Launch.of(former), shlex.quote(former.seat)
     agent = (recorded and recorded.agent) or former.agent
-    by_hand = f"start it with `selfid spawn {seat} -- CMD`, or forget it with `selfid release {seat}`"
+    spawn, release = f"selfid spawn {shlex.quote(seat)} -- CMD", f"selfid release {as_argument(seat)}"
+    by_hand = f"start it with `{spawn}`, or forget it with `{release}`"
     if agent is None or agent not in agents.AGENTS:
         raise NotResumable(f"it ran no agent that selfid knows, and other commands are not stored; {by_hand}")
     if former.session is None or not is_session_id(former.session):

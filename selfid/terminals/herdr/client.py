@@ -63,7 +63,7 @@ class HerdrClient(Terminal):
         # Once herdr has been upgraded, the variable names a file that is gone.
         own = os.environ.get("HERDR_BIN_PATH", "")
         env = calls.environment_with(HERDR_SOCKET_PATH=self.address)
-        done = calls.run(self.server, [own if os.path.isfile(own) else "herdr", *words], self.deadline, env=env)
+        done = self.run([own if os.path.isfile(own) else "herdr", *words], env=env)
         if done.returncode == 0:
             return done.stdout
         if "protocol_mismatch" in done.stderr:

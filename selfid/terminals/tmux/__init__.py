@@ -81,13 +81,19 @@ class Tmux(TmuxWindows):
             self._agmsg_panes |= {pane_id for pane_id, row in live.items() if row[AGMSG_LABEL]}
             if os.path.isabs(rows[0]["socket_path"]) and os.path.exists(rows[0]["socket_path"]):
                 self.address = rows[0]["socket_path"]
-            server = self.processes.get(int(rows[0]["pid"]))
-            pid = server.pid if server and server.name.startswith("tmux") else None
-            return Listing(self.server, pid, tuple(map(self._pane, live.values())))
+            panes = tuple(map(self._pane, live.values()))
+            return Listing(self.server, self._if_in_sight(int(rows[0]["pid"]), panes), panes)
+
+    def _if_in_sight(self, pid: int, panes: Sequence[Pane]) -> int | None:
+        """In another PID namespace, the pid that the server gives as its own names some other process."""
+        server = self.processes.get(pid)
+        roots = (self.processes.get(pane.root) for pane in panes)
+        is_it = server and (server.name.startswith("tmux") or any(root and root.parent == pid for root in roots))
+        return pid if is_it else None
 
     def _check_pulse(self) -> None:
         """Stale sockets pile up, and a stopped server would cost the whole deadline: start no client for either."""
-        if (server := self._server_process()) and server.stopped:
+        if (server := self.server_process()) and server.stopped:
             raise calls.failure(self.server, "timeout")
 
     def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, version: str) -> None:

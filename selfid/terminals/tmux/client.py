@@ -2,22 +2,35 @@
 
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from selfid.observed import HIDDEN, Pane
+from selfid.errors import TerminalError, Unseen
+from selfid.observed import Pane
 from selfid.system.processes import Process
-from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
-from selfid.terminals.base import Terminal
+from selfid.terminals.base import Terminal, bound_by
 
 MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
 
 
 class TmuxClient(Terminal):
-    _program = "tmux"
+    def server_process(self) -> Process | None:
+        try:
+            return super().server_process()
+        except TerminalError as error:
+            # A cleaner of /tmp can remove the socket of a server that lives.
+            if error.reason == "no_socket" and (pid := self._pid_bound_to_address()):
+                cause = f"tmux at {self.address} is running, but its socket has been removed"
+                cure = f"run `kill -USR1 {pid}`, since SIGUSR1 has tmux make it again"
+                raise TerminalError("socket_removed", f"{cause}; {cure}") from None
+            raise
 
-    def _server_process(self) -> Process | None:
-        with calls.connected(self.server, self.address, self.deadline) as connection:
-            return self.processes.get(peer_pid(connection))
+    def _pid_bound_to_address(self) -> int | None:
+        with suppress(Unseen):
+            for process in self.processes.leaders():
+                if process.name.startswith("tmux") and self.address in map(process.absolute, bound_by(process)):
+                    return process.pid
+        return None
 
     def _describe(self, pane: Pane, field: str) -> str:
         # For a missing pane, display prints empty fields and succeeds.
@@ -41,18 +54,14 @@ class TmuxClient(Terminal):
     def _call(self, *commands: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         words = [word for command in commands for word in (";", *map(literal, command))][1:]
         # Without -u and a locale, tmux prints all that is not ASCII as underscores.
-        argv = [self._program, "-u", "-S", self.address, *words]
-        done = calls.run(self.server, argv, self.deadline, stdin)
+        argv = ["tmux", "-u", "-S", self.address, *words]
+        done = self.run(argv, stdin)
         if done.returncode == 0:
             return done
-        server = self._server_process()  # which fails with the cause, if the fault is the socket's
+        self.server_process()  # which fails with the cause, if the fault is the socket's
         # An old client fails against a newer server, whose own program is a client that matches.
         mismatch = "server exited unexpectedly" in done.stderr or "protocol version" in done.stderr
-        own = server.executable if mismatch and server and server.is_mine else HIDDEN
-        if own is HIDDEN or own == self._program:
-            return done
-        self._program = own
-        return self._call(*commands, stdin=stdin)
+        return self.run(argv, stdin) if mismatch and self.switch_to_servers_client() else done
 
 
 def literal(word: str) -> str:
