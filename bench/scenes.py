@@ -15,9 +15,11 @@ from tests.stages.tmux import TmuxStage
 HERE = Path(__file__).parent
 INSTALLED = TOOLS / "bench/bin"  # selfid from its wheel, and libtmux
 
-PEER = {"peer": {"argv": ["python", "-c", "import libtmux; print(libtmux.Pane.from_env().pane_id)"]}}
+PEER = {"peer": {"argv": [f"{INSTALLED}/python", "-c", "import libtmux; print(libtmux.Pane.from_env().pane_id)"]}}
 FLOOR_PROGRAM = "import psutil, subprocess; subprocess.run(['tmux', 'list-panes', '-a'], capture_output=True)"
-FLOOR = {"floor": {"argv": ["python", "-c", FLOOR_PROGRAM]}}
+FLOOR = {"floor": {"argv": [f"{INSTALLED}/python", "-c", FLOOR_PROGRAM]}}
+
+CONFIG = "deadline: 5\nshared_hosts: [task-runner serve]\n"
 
 
 class Timing(NamedTuple):
@@ -26,8 +28,8 @@ class Timing(NamedTuple):
     share: float | None  # of the peer's time
 
 
-def selfid(*words, **options):
-    return {"argv": ["selfid", *words], **options}
+def selfid(line, **options):
+    return {"argv": [f"{INSTALLED}/selfid", *line.split()], **options}
 
 
 @contextmanager
@@ -35,6 +37,7 @@ def scratch_home(parent="/tmp"):
     with Home(parent) as home:
         home.env["PATH"] = f"{INSTALLED}:{home.env['PATH']}"
         home.env["BENCH_ROUNDS"] = os.environ.get("BENCH_ROUNDS", "41")
+        home.configure(CONFIG)
         yield home
 
 
@@ -81,7 +84,20 @@ def figures(outcome):
     return {name: timing(own) for name, own in runs.items()}
 
 
-def hook(home, agent, session):
+def hook(home, agent, session, **options):
     payload = home.path / f"{uuid.uuid4()}.json"
     payload.write_text(json.dumps({"session_id": session, "hook_event_name": "PreToolUse", "tool_use_id": "bench"}))
-    return selfid("hook", agent, stdin=str(payload))
+    return selfid(f"hook {agent}", stdin=str(payload), **options)
+
+
+def show(title, timings, commands=None):
+    print(f"\n{title}")
+    for name, (milliseconds, megabytes, share) in timings.items():
+        target = (commands or {}).get(name, {}).get("target")
+        cells = [
+            f"{name:30}{milliseconds:7.1f} ms",
+            f"{megabytes:3.0f} MB" if megabytes else "",
+            f"{share:5.2f} of the peer" if share else "",
+            f"{'MISSES' if round(share, 2) > target else 'meets'} {target}" if target else "",
+        ]
+        print("  " + "  ".join(filter(None, cells)), flush=True)
