@@ -5,15 +5,19 @@ SHELL_SCRIPTS := .ci/run shell/*.sh scripts/*
 # Where the machine allows namespaces, tests see none of its other processes.
 ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
 PYTEST = $(ISOLATED) $(BIN)/pytest -n 3
+EVERYDAY = -m "not (agents or desktop or release or soak)"
 
-.PHONY: demo test lint test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
+.PHONY: demo test test-macos lint lint-workflow test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
 
 demo: $(BIN)/selfid
 	@scripts/install-programs tmux
 	@$(BIN)/selfid demo
 
 test: lint test-programs
-	$(PYTEST) -m "not (agents or desktop or release or soak)"
+	$(PYTEST) $(EVERYDAY)
+
+test-macos: test-programs .venv/lowest/installed
+	SELFID_TEST_MACOS=1 $(ISOLATED) .venv/lowest/bin/pytest -n 3 $(EVERYDAY)
 
 lint: .venv/dev-tools
 	@scripts/install-programs shellcheck
@@ -22,6 +26,10 @@ lint: .venv/dev-tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	shellcheck $(SHELL_SCRIPTS)
+
+lint-workflow:
+	@scripts/install-from-conda actionlint 1.7.12
+	.tools/actionlint-1.7.12/bin/actionlint .github/workflows/*.yml
 
 test-agents: test-programs
 	@scripts/install-programs bwrap socat npm
@@ -71,4 +79,12 @@ $(BIN)/selfid: pyproject.toml .venv/pyvenv.cfg
 
 .venv/dev-tools: $(BIN)/selfid
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+# Each library at the lowest version that pyproject.toml allows.
+.venv/lowest/installed: pyproject.toml .venv/pyvenv.cfg
+	$(BIN)/python -m venv --clear .venv/lowest
+	sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml >.venv/lowest/versions
+	.venv/lowest/bin/pip install --quiet --disable-pip-version-check --editable . --requirement .venv/lowest/versions \
+		grimp jsonschema pytest pytest-xdist
 	@touch $@

@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from tests.faults.state import sql, store_file
+from tests.stages.base import AS_ON_MACOS
 
 NAMESPACES = "unshare --map-root-user --pid --fork --kill-child --mount-proc --uts"
 START_TMUX = "tmux -S $HOME/{socket} -f /dev/null new-session -d bash"
@@ -13,7 +14,7 @@ START_TMUX = "tmux -S $HOME/{socket} -f /dev/null new-session -d bash"
 @pytest.fixture
 def container(home):
     """Runs a script in new namespaces, where pids start again from 1."""
-    if home.run("sh", "-c", f"{NAMESPACES} true").code:
+    if AS_ON_MACOS or home.run("sh", "-c", f"{NAMESPACES} true").code:
         pytest.skip("this needs Linux's namespaces")
 
     def run(*lines, hostname="box"):
@@ -66,6 +67,7 @@ def test_a_machine_that_is_renamed_keeps_its_seats(tmux, home):
     assert home.selfid("where", "dev:alice", "--field", "reason").out == "placement_live"
 
 
+@pytest.mark.skipif(AS_ON_MACOS, reason="on macOS a start time is a date, which no later boot repeats")
 @pytest.mark.parametrize("pid_space", ["pid_space", "'pid:[1]'"])
 def test_the_same_pid_and_start_time_in_another_boot_is_another_process(tmux, home, pid_space):
     tmux.ask("%1", "selfid claim dev:alice")

@@ -1,5 +1,7 @@
 """Both agents' sandbox on macOS. The hook runs outside it."""
 
+import shlex
+
 import pytest
 
 from tests.stages.cast import Claude, Codex
@@ -73,3 +75,29 @@ def test_with_sockets_allowed_a_recipients_dialog_is_seen_as_from_outside(tmux, 
     for options in ("--submit", "--paste"):
         refused = in_seatbelt(sender, f"selfid send dev:bob hello {options}", sockets=True)
         assert (refused.code, "dialog" in refused.err, recipient.typed) == (1, True, before)
+
+
+def as_the_agent_would(seat, line):
+    """Run a tool call: the hook may rewrite it, and only a command that the agent's settings name leaves Seatbelt."""
+    reply = seat.hook(tool_use_id="call_1", tool_name="Bash", tool_input={"command": line})
+    changes = reply.json["hookSpecificOutput"] if reply.out else {}
+    line = changes.get("updatedInput", {}).get("command", line)
+    settings = seat.home.path / {Codex: ".codex/rules/selfid.rules", Claude: ".claude/settings.json"}[type(seat)]
+    is_let_out = settings.exists() and all(word in settings.read_text() for word in shlex.split(line)[:6])
+    return seat.run(line) if is_let_out else in_seatbelt(seat, line)
+
+
+@both_agents
+@pytest.mark.parametrize("options", [[], ["--allow-send"]], ids=["default", "allowed"])
+def test_a_seat_sends_only_with_the_allowance_and_is_told_of_it(tmux, home, agent, options):
+    seat, recipient = agent(tmux, "%1"), Claude(tmux, "%0")
+    seat.run("selfid claim dev:alice")
+    recipient.run("selfid claim dev:bob")
+    assert home.selfid("install", agent.name, *options).code == 0
+    sent, found = (as_the_agent_would(seat, f"selfid {line}") for line in ("send dev:bob hello", "where dev:bob"))
+    if options:
+        assert (sent, found) == ((0, tmux.ref("%0"), ""),) * 2
+        assert b"[dev:alice] hello" in recipient.typed
+    else:
+        assert (sent.code, found.code, recipient.typed) == (4, 4, b"")
+        assert "--allow-send" in sent.err

@@ -9,10 +9,12 @@ import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from abc import ABC, abstractmethod
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +56,18 @@ def is_running(pid):
         return False
 
 
+@cache
+def install_simulation():
+    """Into this Python's start-up, since an installed command ignores PYTHONPATH. It is idle without its variable."""
+    load = f"sys.path.append({str(SIMULATION)!r}) or __import__('await_selfid')"
+    line = f"import os, sys; 'PYTHON_SIMULATED_MACOS' in os.environ and ({load})\n"
+    path = Path(sysconfig.get_path("purelib"), "simulated-macos.pth")
+    if not path.exists() or path.read_text() != line:
+        draft = path.with_suffix(f".{os.getpid()}")  # parallel tests may be starting Python
+        draft.write_text(line)
+        draft.replace(path)
+
+
 class Outcome(NamedTuple):
     code: int
     out: str
@@ -84,23 +98,26 @@ class Home:
         if other_tmux := os.environ.get("SELFID_TEST_TMUX"):
             (self.path / "bin/tmux").symlink_to(other_tmux)
         self._jobs = itertools.count()
+        self._beside = Path(f"{self.path}-".ljust(55, "T"))  # as long as a Mac's TMPDIR
         if AS_ON_MACOS:
             self.simulate_macos()
 
     def simulate_macos(self):
         """From now on, every selfid started here gets a Mac's answers, its long TMPDIR and its linked /tmp."""
-        temporary, link = Path(f"{self.path}/T".ljust(55, "T")), self.path / "linked"
+        install_simulation()
+        self._beside.mkdir(exist_ok=True)
+        link = self._beside / "home"
         if not link.exists():
-            temporary.mkdir()
             link.symlink_to(self.path)
-        self.env |= {"PYTHONPATH": str(SIMULATION), "TMPDIR": f"{temporary}/", "TMUX_TMPDIR": str(link)}
+        self.env |= {"PYTHON_SIMULATED_MACOS": "1", "TMPDIR": f"{self._beside}/", "TMUX_TMPDIR": str(link)}
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self._end_strays()
-        shutil.rmtree(self.path, ignore_errors=True)
+        for folder in (self.path, self._beside):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _end_strays(self):
         """End what the test left running; only its own processes have this HOME, or work in it."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stages.base import eventually
+from tests.stages.base import AS_ON_MACOS, eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.tmux import TmuxStage
 
@@ -36,10 +36,8 @@ def test_a_frozen_server_may_hold_an_unrecorded_seat(tmux, home, words):
 def test_from_a_sandbox_nothing_is_vouched_for(home):
     listed = home.selfid("sessions", "--json", CODEX_SANDBOX="seatbelt")
     assert (listed.code, listed.json["status"], listed.json["reason"]) == (4, "unknown", "sandboxed")
-    assert [home.selfid(*words, CODEX_SANDBOX="seatbelt").code for words in (["status", "--check"], ["repair"])] == [
-        7,
-        7,
-    ]
+    codes = [home.selfid(*words, CODEX_SANDBOX="seatbelt").code for words in (["status", "--check"], ["repair"])]
+    assert codes == ([4, 4] if AS_ON_MACOS else [7, 7])  # there Codex hides even the list of processes
 
 
 def test_a_session_that_cannot_be_told_is_unchecked(tmux, home):

@@ -1,4 +1,4 @@
-"""On PYTHONPATH, this gives every process that imports selfid the answers of a Mac. Other processes are left alone."""
+"""Imported as Python starts, this gives a process a Mac's answers once it imports selfid. Others are left alone."""
 
 import sys
 from importlib.machinery import PathFinder
