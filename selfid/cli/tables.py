@@ -139,7 +139,7 @@ def doctor(diagnosis: "Diagnosis") -> View:
     styles = {"ok": GOOD, "advice": DOUBTFUL, "problem": BAD}
     lines = (_text(f"{c.level:<8}", styles[c.level]) + _text(f"{c.topic}: {c.detail}") for c in diagnosis.checks)
     capabilities = (capability_row(name, can) for name, can in diagnosis.capabilities.items())
-    return [*lines, Text(), _table(CAPABILITY_HEADINGS, capabilities)]
+    return [*lines, Text(), _table(CAPABILITY_HEADINGS, capabilities)] if diagnosis.capabilities else [*lines]
 
 
 def demo(outcomes: Sequence["Outcome"]) -> View:

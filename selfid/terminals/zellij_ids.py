@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from selfid.observed import HIDDEN
+from selfid.observed import HIDDEN, SHELLS
 from selfid.system.processes import Process, ProcessTable
 
 
 class ListedPane(NamedTuple):
     title: str
     runs: bool  # a command's pane stays after its process has ended
-    is_command: bool  # it can be run again, under the same number
+    is_command: bool  # it may be run again, under the same number
 
 
 def numbers_of(
@@ -22,13 +22,29 @@ def numbers_of(
     if hidden := [root for root in roots if root.env is HIDDEN]:
         left = {number: pane for number, pane in listed.items() if pane.runs and number not in numbers.values()}
         is_current = len(left) == len(hidden) and all(root.created < listed_at for root in roots)
-        if is_current and (len(left) == 1 or not any(pane.is_command for pane in left.values())):
-            # zellij gives a new pane a higher number than that of any pane which is still open.
-            numbers |= zip((root.pid for root in sorted(hidden, key=_age)), sorted(left), strict=True)
-        else:
-            numbers |= {root.pid: _inherited_number(root, processes) for root in hidden}
+        numbers |= _hidden_numbers(hidden, left if is_current else {}, processes)
     counts = Counter(numbers.values())  # a number that is seen twice was rewritten in one of the panes
     return {pid: number for pid, number in numbers.items() if number is not None and counts[number] == 1}
+
+
+def _hidden_numbers(
+    roots: Sequence[Process], panes: Mapping[int, ListedPane], processes: ProcessTable
+) -> Mapping[int, int | None]:
+    """`panes` are those of these roots, or none if they are not known."""
+    # zellij gives a new pane a higher number than that of any pane which is still open.
+    by_age = dict(zip((root.pid for root in sorted(roots, key=_age)), sorted(panes), strict=False))
+    if len(panes) == 1 or (panes and not any(pane.is_command for pane in panes.values())):
+        return by_age
+    inherited = {root.pid: _inherited_number(root, processes) for root in roots}
+    if panes and all(map(_is_a_prompt, roots)):
+        # `new-pane` lists its shell as a command, but only one that `zellij run` started can be run again.
+        return by_age if all(number in (None, by_age[pid]) for pid, number in inherited.items()) else {}
+    return inherited
+
+
+def _is_a_prompt(root: Process) -> bool:
+    arguments = root.arguments
+    return root.program in SHELLS and arguments is not HIDDEN and all(word.startswith("-") for word in arguments)
 
 
 def _own_number(process: Process) -> int | None:

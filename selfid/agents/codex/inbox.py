@@ -14,7 +14,9 @@ USAGE_ERROR = 2  # what a version without `queue` exits with
 
 def post(letter: Letter, client: Process) -> None:
     """`client` is the native program, where npm's launcher has started one."""
-    home = client.absolute(home_folder(client.env_hints))
+    if client.env is HIDDEN:
+        raise NoInbox
+    home = client.absolute(home_folder(client.env))
     if client.argv is HIDDEN or client.arguments is HIDDEN or client.executable is HIDDEN or home is HIDDEN:
         raise NoInbox
     program = client.argv[: len(client.argv) - len(client.arguments)]  # with its script, if it is an interpreter
@@ -24,7 +26,7 @@ def post(letter: Letter, client: Process) -> None:
             executable=client.executable,
             # Nothing is taken from a workspace: neither a project's settings, nor a program on its PATH.
             cwd="/",
-            env={**client.env_hints, "CODEX_HOME": home, "PATH": os.defpath},
+            env={**client.env, "CODEX_HOME": home, "PATH": os.defpath},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

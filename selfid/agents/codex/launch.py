@@ -38,10 +38,10 @@ def has_activity_in_title(client: Process) -> bool:
     """Whether the client's title would show that it is busy, as it does by default."""
     import tomllib
 
-    if client.arguments is HIDDEN or any("terminal_title" in word for word in client.arguments):
+    if client.env is HIDDEN or client.arguments is HIDDEN or any("terminal_title" in word for word in client.arguments):
         return False
     try:
-        with open(os.path.join(home_folder(client.env_hints), "config.toml"), "rb") as file:
+        with open(os.path.join(home_folder(client.env), "config.toml"), "rb") as file:
             return not {"activity", "spinner"}.isdisjoint(tomllib.load(file)["tui"]["terminal_title"])
     except (FileNotFoundError, KeyError):
         return True
