@@ -12,8 +12,12 @@ QUIET = (0, "", "")
 
 
 def in_sandbox(seat, line, call="call_1"):
-    """Marked as sandboxed, and with no tmux to ask."""
-    return seat.run(SANDBOXED.format(call=call, path="$(dirname $(command -v selfid))", line=line))
+    """Marked as sandboxed, and with a tmux that cannot answer."""
+    denied = seat.home.path / "sandbox/tmux"
+    denied.parent.mkdir(exist_ok=True)
+    denied.write_text("#!/bin/sh\necho 'Operation not permitted' >&2; exit 1")
+    denied.chmod(0o755)
+    return seat.run(SANDBOXED.format(call=call, path=f"{denied.parent}:$PATH", line=line))
 
 
 def test_the_pair_is_reported_for_a_pane_with_no_seat(tmux):
