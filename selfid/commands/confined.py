@@ -8,8 +8,6 @@ hook rewrites a plain `selfid send` into that.
 import os
 import re
 import shlex
-import shutil
-from urllib.parse import quote, unquote
 
 from selfid.agents.base import Agent
 from selfid.agents.launcher import CONFINED, own_command
@@ -47,7 +45,7 @@ def rewritten(line: str, config: Config) -> str | None:
 
 def enter(encoded: list[str]) -> list[str]:
     """The command's words, once they are checked. From here on no program is looked for in the workspace."""
-    words = [unquote(word) for word in encoded]
+    words = [decode(word) for word in encoded]
     if objection := _objection(words, load()):
         raise UsageError(f"--allow-send does not let {objection} out of a sandbox; ask the user to run this")
     os.environ["PATH"] = SYSTEM_PATH
@@ -65,8 +63,16 @@ def _objection(words: list[str], config: Config) -> str | None:
 
 
 def encode(word: str) -> str:
-    """As in a URL. An agent keeps a command in its sandbox, or asks its user, for a backtick even in quotes."""
-    return re.sub(r"[^\w .,:;!?()/@+=-]", lambda match: quote(match[0], safe="", errors="replace"), word)
+    """An agent keeps a command in its sandbox, or asks its user, for a backtick even in quotes.
+
+    The escapes are a URL's. Importing urllib for them would slow every run of the hook by a twentieth.
+    """
+    return re.sub(r"[^\w .,:;!?()/@+=-]+", lambda run: "%" + run[0].encode(errors="replace").hex("%"), word)
+
+
+def decode(word: str) -> str:
+    data = re.sub(rb"%([0-9a-fA-F]{2})", lambda escape: bytes([int(escape[1], 16)]), os.fsencode(word))
+    return data.decode(errors="replace")
 
 
 def literal_words(line: str) -> list[str]:
@@ -89,5 +95,6 @@ def _after_the_program(words: list[str]) -> list[str]:
         if words[: len(program)] == program:
             return words[len(program) :]
     script, *arguments = (words[1:] if words[:1] in (["sh"], ["bash"]) else words) or [""]
-    path = script if "/" in script else shutil.which(script) if script == "send.sh" else None
-    return ["send", *arguments] if path and os.path.realpath(path) == SEND_SCRIPT else []
+    paths = [script] if "/" in script else [os.path.join(folder, script) for folder in os.get_exec_path()]
+    found = next(filter(os.path.isfile, paths), "")
+    return ["send", *arguments] if os.path.realpath(found) == SEND_SCRIPT else []

@@ -145,7 +145,7 @@ class Orca(Terminal):
     def screen(self, pane: Pane) -> str:
         with calls.understood(self.server):
             read = self._act_on(pane, "read", "--screen")["terminal"]
-            return "\n".join([*read["tail"], text_of(read.get("draft"))]) if read["source"] == "screen" else ""
+            return with_draft(read["tail"], text_of(read.get("draft"))) if read["source"] == "screen" else ""
 
     def _act_on(self, pane: Pane, verb: str, *options: str) -> Any:
         if not (handle := pane.variables["ORCA_TERMINAL_HANDLE"]):  # that would mean the active pane
@@ -178,3 +178,9 @@ def _tabs(layouts: list[Any]) -> Iterator[Mapping[str, Any]]:
             nodes += [node["first"], node["second"]]
         else:
             yield from node["tabs"]
+
+
+def with_draft(rows: list[str], draft: str) -> str:
+    """Later builds take the text out of an agent's input box, and leave its prompt sign alone on a row."""
+    sign = max((at for at, row in enumerate(rows) if len(row.strip()) == 1), default=len(rows))
+    return "\n".join([*rows[:sign], " ".join([*rows[sign : sign + 1], *draft.split()]), *rows[sign + 1 :]])

@@ -122,7 +122,10 @@ def test_eight_senders_at_once_lose_nothing_and_keep_their_order(stage, rig):
         assert [int(number) for ((by, number),) in messages if by == sender] == list(range(25))
 
 
-def test_a_pane_that_shows_another_seats_conversation_does_not_give_it_the_message(stage, rig):
+@pytest.mark.parametrize("hooks", [False, True], ids=["no hooks", "hooks"])
+def test_a_pane_that_shows_another_seats_conversation_does_not_give_it_the_message(stage, rig, hooks):
+    if hooks:
+        operate(stage.home, "install", rig.program)
     bob, carol = Seat(rig, stage.panes[0]), Seat(rig, stage.panes[1], "dev:carol")
     own, carols = (rig.run(each.pane, f"selfid claim {each.name} --field session.id").out for each in (bob, carol))
     if rig.program == "codex":

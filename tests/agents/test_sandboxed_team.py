@@ -119,3 +119,16 @@ def test_the_allowance_lets_nothing_else_out(stage, rig):
         seat.run(command)
     assert not outside.exists(), outside.read_text()
     assert stage.screen(stage.panes[0]).count("[dev:bob]") == 1
+
+
+def test_hooks_that_follow_the_users_into_codexs_config_run_and_cause_no_warning(stage, make_codex):
+    theirs = '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n'
+    codex = make_codex(sandbox="workspace-write", config=theirs)
+    operate(stage.home, "install", "codex", "--allow-send")
+    assert "never trusted" in stage.home.selfid("doctor", "--json").out
+    seat = Seat(codex, "bob")
+    assert "warning" not in stage.screen(seat.pane)
+    assert seat.run("selfid where dev:bob") == stage.ref(seat.pane)
+    assert "hook review" not in stage.home.selfid("doctor", "--json").out
+    operate(stage.home, "uninstall", "codex")
+    assert "selfid hook" not in (codex.folder / "config.toml").read_text()

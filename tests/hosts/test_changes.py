@@ -76,6 +76,17 @@ def test_send_claims_here_and_delivers_there(tmux, build):
     assert (tmux.label_of("%0"), build.tmux.label_of("%0")) == ("t:a", "")
 
 
+def test_a_seat_and_a_team_are_reached_on_another_host_and_a_refusal_comes_back(tmux, build):
+    agent = Claude(build.tmux, "%1")
+    build.seat("t:b", "%1")
+    tmux.ask("%0", "selfid claim u:a")
+    assert tmux.ask("%0", "selfid send --team t all --submit --host build") == (0, f"t:b {build.ref('%1')}", "")
+    assert tmux.ask("%0", "selfid send t:b one --host build --field via") == (0, "keyboard", "")
+    assert b"[u:a] one\n(from another host; to reply: selfid send --host HOST u:a 'MESSAGE')" in agent.typed
+    refused = tmux.ask("%0", "selfid send t:b two --host build --json")
+    assert (refused.code, refused.json["reason"]) == (1, "not_ready")
+
+
 def test_no_seat_message_or_argument_meets_a_shell(home, build):
     trap = "$(touch ~/ran)`touch ~/ran`;touch ~/ran'\"|&\\ é"
     agent = Claude(build.tmux, "%1")

@@ -5,6 +5,7 @@ import pytest
 from selfid.agents.claude import box as claude
 from selfid.agents.codex import box as codex
 from selfid.delivery.keyboard import is_paste_of
+from selfid.terminals.orca import with_draft
 
 RULE = "─" * 40
 TEXT = "[dev:alice] one two three four five six seven\neight"
@@ -61,3 +62,8 @@ def test_codexs_box(lines, draft):
 )
 def test_a_box_must_hold_the_paste_and_nothing_else(draft, is_alone):
     assert is_paste_of(TEXT, draft, "[Pasted text") == is_alone
+
+
+@pytest.mark.parametrize("draft", ["", "half a sentence"])
+def test_a_draft_that_orca_reports_apart_is_put_back_into_the_box(draft):
+    assert claude.draft_on(with_draft([RULE, claude.SIGN, RULE, "  footer"], draft)) == draft

@@ -3,20 +3,19 @@
 import shlex
 import subprocess
 from random import Random
-from urllib.parse import unquote
 
 import pytest
 
 from selfid.agents.launcher import CONFINED
-from selfid.commands.confined import SEND_SCRIPT, literal_words, rewritten
+from selfid.commands.confined import SEND_SCRIPT, decode, literal_words, rewritten
 from selfid.config import Config
 
-PIECES = [*"ab \t\n'\"\\$`;|&<>()#*~!é%-", "' '", '" "', "\\\n", "$(x)"]
+PIECES = [*"ab \t\n'\"\\$`;|&<>()#*~!é%-", "' '", '" "', "\\\n", "$(x)", "%41", "✓"]
 
 
 def words_after_rewriting(line):
     confined = rewritten(line, Config())
-    return confined and [unquote(word) for word in shlex.split(confined)[len(CONFINED) :]]
+    return confined and [decode(word) for word in shlex.split(confined)[len(CONFINED) :]]
 
 
 @pytest.mark.parametrize(
