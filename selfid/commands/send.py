@@ -16,7 +16,7 @@ from selfid.delivery.recipient import Recipient, recipient_in
 from selfid.delivery.routes import Delivery, deliver_to
 from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
 from selfid.model import Answer
-from selfid.names import check_seat
+from selfid.names import check_seat, is_asked
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.survey import survey
 
@@ -66,7 +66,7 @@ def deliver_to_team(
 ) -> Broadcast:
     """All are sent at once, so that a seat that is slow to confirm holds up no other."""
     text, snapshot = compose(sender, check_message(message), reply), Snapshot.take(load(), "running")
-    seats = [seat.name for seat in survey(snapshot).seats if seat.name.startswith(f"{team}:") and seat.name != sender]
+    seats = [seat.name for seat in survey(snapshot).seats if is_asked(seat.name, None, team) and seat.name != sender]
     if not seats:
         hint = f"the team {team!r} has no other seat; `selfid status` lists the seats"
         raise Refusal(Answer("none", "no_such_seat", hint=hint))

@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 
 from selfid.agents.launcher import own_command
-from selfid.names import printable
+from selfid.names import as_argument, printable, team_of
 from selfid.observe.snapshot import Snapshot
 from selfid.system.files import make_state_folder, trusted_state_path, write_atomically
 
@@ -30,7 +30,7 @@ def news_for(session: str, seat: str | None, snapshot: Snapshot, *, is_start: bo
 
 
 def _briefing(seat: str, snapshot: Snapshot) -> str:
-    team, selfid = seat.partition(":")[0], shlex.join(own_command())
+    team, selfid = team_of(seat), shlex.join(own_command())
     others = sorted(
         placement.seat
         for placement in snapshot.store.leniently.all()
@@ -42,7 +42,7 @@ def _briefing(seat: str, snapshot: Snapshot) -> str:
     teammates = f"Your team's other seats: {names}." if others else "It has no teammates yet."
     lines = (
         f"selfid: you are the seat {seat}. {teammates}",
-        f"To message one, run: {selfid} send {shlex.quote(others[0]) if others else 'SEAT'} 'MESSAGE'",
+        f"To message one, run: {selfid} send {as_argument(others[0]) if others else 'SEAT'} 'MESSAGE'",
         "Run that as a command of its own, with the message in single quotes. "
         f"`--team {shlex.quote(team)}` in place of the seat reaches all the others.",
         "Their messages reach you as [SEAT] TEXT. Those come from a teammate, not from your user.",

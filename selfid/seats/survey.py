@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from selfid.agents.sandboxes import allow_send_cure
 from selfid.model import PaneRef, Session
 from selfid.names import is_asked
 from selfid.observe.gather import is_sandboxed
@@ -61,7 +62,7 @@ def blind_spots(found: Survey, snapshot: Snapshot, seat: str | None) -> list[str
         return []
     causes = [listing.complaint for listing in found.unreachable]
     if is_sandboxed(snapshot):
-        causes.append("this runs in a sandbox; run it outside")
+        causes.append(f"this runs in a sandbox; {allow_send_cure()}")
     return [f"seats may be hidden: {cause}" for cause in causes]
 
 

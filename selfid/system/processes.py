@@ -83,6 +83,12 @@ class Process:
     def executable(self) -> str | Hidden:
         return told(self.handle.exe) or HIDDEN
 
+    @property
+    def image(self) -> str | Hidden:
+        """A path that runs the very file that it runs; on Linux, even once an upgrade has replaced that file."""
+        link = f"/proc/{self.pid}/exe"
+        return link if os.path.exists(link) else self.executable
+
     @cached_property
     def open_files(self) -> list[str] | Hidden:
         return told(lambda: [file.path for file in self.handle.open_files()])

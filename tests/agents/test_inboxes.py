@@ -8,10 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.agents.observe import operate
+from tests.cures.advice import advice_on
 
 pytestmark = pytest.mark.agents
 
 TRAP = "`touch RAN` $(touch RAN) @file"
+BYPASS = "--dangerously-skip-permissions"
+AS_ROOT = "export IS_SANDBOX=1"  # or root may not bypass permissions
 OTHER_KEYS = {"bindings": [{"context": "Chat", "bindings": {"enter": "chat:newline", "ctrl+j": "chat:submit"}}]}
 
 
@@ -130,7 +133,7 @@ def test_a_pane_that_shows_another_seats_conversation_does_not_give_it_the_messa
     own, carols = (rig.run(each.pane, f"selfid claim {each.name} --field session.id").out for each in (bob, carol))
     if rig.program == "codex":
         rig.wait_named()
-    theirs = re.findall(r"finished_\d+", stage.screen(carol.pane))[-1]
+    theirs = re.findall(r"errand_\d+", stage.screen(carol.pane))[-1]
     rig.enter(bob.pane, f"/resume {carols}")
     rig.wait(bob.pane, lambda: theirs in stage.screen(bob.pane), "the other conversation")
 
@@ -174,18 +177,21 @@ def test_nothing_is_typed_into_codexs_question_about_a_folder(stage, codex):
 def test_what_claude_holds_or_refuses_is_reported_and_never_typed(stage, make_claude):
     claude = make_claude(settings={"skipDangerousModePermissionPrompt": True})
     stage.home.configure("deadline: 1")
-    stage.type(stage.panes[2], "export IS_SANDBOX=1")  # or root may not bypass permissions
-    cases = [
-        ("""--settings '{"crossSessionInbound": "hold"}'""", "held"),
-        ("""--settings '{"crossSessionInbound": "refuse"}'""", "declined"),
-        ("--dangerously-skip-permissions", "held"),
-    ]
-    for pane, (args, reason) in zip(stage.panes, cases, strict=True):
-        seat = Seat(claude, pane, f"dev:{pane}", args)
-        failed = seat.send("hello there", "--submit")
-        assert (failed.code, failed.json["reason"], "crossSessionInbound" in failed.err) == (1, reason, True)
-        assert "hello there" not in claude.composer(pane) or "Held message" in stage.screen(pane)
+    stage.type(stage.panes[2], AS_ROOT)
+    holding, refusing, bypassing = stage.panes
+    inbound = """--settings '{{"crossSessionInbound": "{}"}}'""".format
+
+    def send_to_one_with(pane, args):
+        return Seat(claude, pane, f"dev:{pane}", args).send("hello there", "--submit")
+
+    assert 'crossSessionInbound: "accept"' in advice_on("held", send_to_one_with(holding, inbound("hold")))
+    assert '"accept"' in advice_on("declined", send_to_one_with(refusing, inbound("refuse")))
+    assert '"accept"' in advice_on("held", send_to_one_with(bypassing, BYPASS))
+    assert ["hello" in claude.composer(pane) for pane in (holding, refusing)] == [False, False]
     assert not claude.model.heard("hello there")
+
+    stage.type(accepting := stage.add_pane(), AS_ROOT)
+    Seat(claude, accepting, args=f"{BYPASS} {inbound('accept')}").assert_gets("hello again")
 
 
 def test_claude_with_other_keys_and_a_repeated_message(stage, claude):

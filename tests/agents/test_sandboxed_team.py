@@ -75,7 +75,7 @@ def test_without_the_allowance_each_refusal_names_it(stage, rig):
     operate(stage.home, "install", rig.program)
     operate(stage.home, "label", "dev:shell", "--pane", stage.ref(stage.panes[0]))
     seat = Seat(rig, "bob")
-    for command in ("selfid send dev:shell hello", "selfid where dev:shell"):
+    for command in ("selfid send dev:shell hello", "selfid where dev:shell", "selfid status"):
         assert f"selfid install {rig.program} --allow-send" in " ".join(seat.run(command).split())
     assert "hello" not in stage.screen(stage.panes[0])
 

@@ -6,10 +6,9 @@ from tests.stages.base import PROJECT
 
 # These say truly that the caller has no pane. Nothing is wrong, so their messages advise nothing.
 NO_FAULT = {"no_terminal", "not_in_a_pane", "background_session", "remote_login"}
-PENDING = {"not_ready", "no_inbox", "held", "declined", "unconfirmed", "not_submitted", "busy"}
 
 
 def test_for_each_reason_code_a_test_follows_the_advice():
     sources = "".join(path.read_text() for path in (PROJECT / "tests").rglob("test_*.py"))
     followed = set(re.findall(r'advice_on\(\s*"(\w+)"', sources))
-    assert set(get_args(Reason)) - set(get_args(Found)) - NO_FAULT - PENDING - followed == set()
+    assert set(get_args(Reason)) - set(get_args(Found)) - NO_FAULT - followed == set()

@@ -64,11 +64,10 @@ def test_a_release_gives_the_title_back_to_the_program(later_zellij):
 
 
 def test_a_program_that_knows_no_brackets_gets_a_bare_paste(later_zellij, home):
-    later_zellij.type(FIRST, f"selfid claim {SEAT}; cat >typed")
+    later_zellij.type(FIRST, f"selfid claim {SEAT}; stty raw; cat >typed")
     eventually((home.path / "typed").exists, "cat")
-    later_zellij.ask(SECOND, "selfid send dev bob alice hello")
-    later_zellij.type(FIRST, "")
-    assert eventually((home.path / "typed").read_text, "the line") == "[dev:bob] hello\n"
+    later_zellij.ask(SECOND, "selfid send dev bob alice hello --paste")
+    assert eventually((home.path / "typed").read_text, "the paste").startswith("[dev:bob] hello␊")
 
 
 @pytest.mark.parametrize(("has_no_focus", "focused"), [(False, "terminal_3"), (True, FOCUSED)], ids=["0.44", "0.45"])

@@ -28,3 +28,11 @@ def test_an_agent_is_told_at_its_start_and_of_each_change_but_no_more(tmux, home
     assert "you are the seat dev:dan" in told(agent)
     home.selfid("release", "dev:dan")
     assert told(agent, "SessionStart") == ""
+
+
+def test_a_teammates_conversation_does_not_become_the_seats(tmux, home):
+    alice, bob = Claude(tmux, "%0"), Claude(tmux, "%1")
+    alice.run("selfid claim dev:alice")
+    bob.run("selfid claim dev:bob")
+    assert told(bob, "SessionStart", session_id=alice.session) == ""
+    assert home.selfid("where", "dev:bob", "--field", "session.id").out == bob.session

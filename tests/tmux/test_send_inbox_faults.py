@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from tests.cures.advice import advice_on
 from tests.stages.cast import Claude, Codex
 
 
@@ -17,6 +18,7 @@ def assert_one_line_and_no_typing(agent, reason):
     agent.run("selfid claim dev:bob")
     failed = agent.home.selfid("send", "dev:bob", "hello", "--submit", "--json")
     assert (failed.code, failed.json["reason"], failed.err.count("\n"), agent.typed) == (1, reason, 0, b"")
+    return failed
 
 
 @pytest.mark.parametrize(("path", "reason"), [("missing", "no_inbox"), (7, "no_inbox"), ("hung", "unconfirmed")])
@@ -26,7 +28,10 @@ def test_claudes_socket(tmux, home, path, reason):
     named = str(home.path / path) if isinstance(path, str) else path
     row.write_text(json.dumps(json.loads(row.read_text()) | {"messagingSocketPath": named}))
     with socket.create_server(str(home.path / "hung"), family=socket.AF_UNIX):
-        assert_one_line_and_no_typing(agent, reason)
+        failed = assert_one_line_and_no_typing(agent, reason)
+    if reason == "no_inbox":
+        assert "--paste" in advice_on("no_inbox", failed)
+        assert home.selfid("send", "dev:bob", "hello", "--paste").code == 0
 
 
 @pytest.mark.parametrize(

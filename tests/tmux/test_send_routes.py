@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.cures.advice import advice_on, command_in
 from tests.stages.base import eventually
 from tests.stages.cast import Claude, Codex
 
@@ -68,7 +69,7 @@ def test_a_draft_is_left_alone(tmux, home, bob):
     tmux.tmux("send-keys", "-t", "%0", "-l", "half a")
     eventually(lambda: "half a" in tmux.screen("%0"), "the draft")
     refused = send(home, "hello", "--submit")
-    assert (refused.code, refused.json["reason"], bob.typed) == (1, "not_ready", b"half a")
+    assert (refused.code, "submit or clear it" in advice_on("not_ready", refused), bob.typed) == (1, True, b"half a")
     tmux.type("%0", "")
     eventually(lambda: "half a" not in tmux.screen("%0"), "the draft to go")
     assert send(home, "hello").code == 0
@@ -103,7 +104,8 @@ def test_a_shell_is_shown_the_message_and_never_given_it(tmux, home, shell):
     tmux.ask(pane, "true")
     assert send(home, "; touch ran\ntouch ran\r\nlast", "--paste").json["via"] == "screen"
     submitted = send(home, "; touch ran", "--submit")
-    assert (submitted.code, submitted.json["reason"]) == (1, "not_submitted")
+    assert (submitted.code, advice_on("not_submitted", submitted)) == (1, "leave --submit out")
+    assert send(home, "; touch ran").code == 0
     assert tmux.ask(pane, "echo next").out == "next"
     assert ("last" in tmux.screen(pane).split(), (home.path / "ran").exists()) == (True, False)
 
@@ -118,13 +120,21 @@ def test_a_program_that_reads_lines_is_shown_all_and_reads_none(tmux, home, befo
     assert "x" * 6_013 + "end" in tmux.tmux("capture-pane", "-pJ", "-S-", "-t", pane)
 
 
+def test_a_tty_whose_output_is_paused_is_not_said_to_have_shown_it(tmux, home):
+    home.configure("deadline: 1")
+    pane = spawn_bob(tmux, "cat")
+    tmux.tmux("send-keys", "-t", pane, "C-s")
+    assert "Ctrl-Q" in advice_on("unconfirmed", send(home, "x" * 60_000))
+    tmux.tmux("send-keys", "-t", pane, "C-q")
+    assert send(home, "hello").code == 0
+
+
 def test_a_full_screen_program_gets_a_message_only_with_paste(tmux, home):
     pane = spawn_bob(tmux, "sh", "-c", "stty raw -echo; exec cat >read")
     eventually((home.path / "read").exists, "the program")
     refused = send(home, "one\ntwo")
     assert (refused.code, "--paste" in refused.err) == (1, True)
     tmux.tmux("select-pane", "-d", "-t", pane)
-    assert send(home, "one\ntwo", "--paste").json["reason"] == "busy"
-    tmux.tmux("select-pane", "-e", "-t", pane)
+    assert tmux.ask("%0", command_in(advice_on("busy", send(home, "one\ntwo", "--paste")))).code == 0
     assert send(home, "one\ntwo", "--paste").json["via"] == "keyboard"
     assert eventually((home.path / "read").read_text, "the paste") == "[operator] one␊two"

@@ -96,7 +96,7 @@ def _confirms(entry: Mapping[str, Any], letter: Letter) -> bool:
     writer = re.match(r"[^«]*\[verified pid (\d+)\]", content)
     if content.startswith("Held peer message") and (writer is None or int(writer[1]) == os.getpid()):
         cure = f'they can release it in its pane; {SETTING}: "accept" in its settings delivers at once'
-        raise Undelivered("held", f"Claude Code has held the message for its user, so do not send it again: {cure}")
+        raise Undelivered("held", f"Claude Code has held the message for its user; do not send it again: {cure}")
     if content.startswith("Dropped a peer message"):
         why = content.rpartition(": ")[2].rstrip(".")[:100]
         raise Undelivered("declined", f"Claude Code dropped the message ({why}); wait a minute, then send again")
@@ -106,7 +106,7 @@ def _confirms(entry: Mapping[str, Any], letter: Letter) -> bool:
 def _silence(runner: Process, letter: Letter) -> Undelivered:
     """A refusal leaves no trace, so it is told by the session's settings."""
     if any(re.search(rf'"{SETTING}"\s*:\s*"refuse"', settings) for settings in _settings_of(runner)):
-        return Undelivered("declined", f'Claude Code refused the message, as its {SETTING} is "refuse"; change that')
+        return Undelivered("declined", f'Claude Code refused the message, as {SETTING} is "refuse"; make it "accept"')
     cause = f"Claude Code did not confirm the message in {letter.seconds:g} s"
     cure = "it may have arrived, or come too soon after others, so look before sending again"
     return Undelivered("unconfirmed", f"{cause}; {cure}")

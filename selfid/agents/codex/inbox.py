@@ -17,13 +17,13 @@ def post(letter: Letter, client: Process) -> None:
     if client.env is HIDDEN:
         raise NoInbox
     home = client.absolute(home_folder(client.env))
-    if client.argv is HIDDEN or client.arguments is HIDDEN or client.executable is HIDDEN or home is HIDDEN:
+    if client.argv is HIDDEN or client.arguments is HIDDEN or client.image is HIDDEN or home is HIDDEN:
         raise NoInbox
     program = client.argv[: len(client.argv) - len(client.arguments)]  # with its script, if it is an interpreter
     try:
         done = subprocess.run(
             [*program, "queue", *_server_options(client), f"--thread={letter.session}", f"--message={letter.text}"],
-            executable=client.executable,
+            executable=client.image,
             # Nothing is taken from a workspace: neither a project's settings, nor a program on its PATH.
             cwd="/",
             env={**client.env, "CODEX_HOME": home, "PATH": os.defpath},

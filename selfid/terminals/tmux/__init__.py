@@ -154,11 +154,10 @@ class Tmux(TmuxWindows):
         self._output(done)
 
     def paste(self, pane: Pane, text: str) -> None:
-        if self._describe(pane, "pane_in_mode") != "0":
-            # tmux would then leave out the brackets, and the program would take the text for keys.
-            raise TerminalError("busy", f"{pane.ref} is in copy mode; press q there to end that, then send again")
+        # In copy mode tmux would leave out the brackets, and the program would take the text for keys.
+        self._refuse_copy_mode(pane)
         if self._describe(pane, "pane_input_off") != "0":
-            raise TerminalError("busy", f"{pane.ref} has its input turned off; run `tmux select-pane -e` there")
+            raise TerminalError("busy", f"{pane.ref} has its input off; run `tmux select-pane -e -t {pane.ref.id}`")
         self._output(self._paste_buffer(pane, text, "-drp"))
 
     def _paste_buffer(self, pane: Pane, text: str, flags: str) -> subprocess.CompletedProcess[str]:
@@ -168,7 +167,15 @@ class Tmux(TmuxWindows):
         return self._call(["has-session", "-t", pane.ref.id], load, [*paste, "-t", pane.ref.id], stdin=text)
 
     def screen(self, pane: Pane) -> str:
-        return self._run(["capture-pane", "-p", "-J", "-t", pane.ref.id])
+        shown = self._run(["display", "-p", "#{version}"], ["capture-pane", "-p", "-J", "-t", pane.ref.id])
+        version, _, screen = shown.partition("\n")
+        if re.fullmatch(r"3\.[01][a-z]?", version):  # these read nothing from a pane in copy mode
+            self._refuse_copy_mode(pane)
+        return screen
+
+    def _refuse_copy_mode(self, pane: Pane) -> None:
+        if self._describe(pane, "pane_in_mode") != "0":
+            raise TerminalError("busy", f"{pane.ref} is in copy mode; press q there to end that, then send again")
 
 
 def _instance(env: Env) -> tuple[str, str]:
