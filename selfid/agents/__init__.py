@@ -54,7 +54,7 @@ def _runs_claude(process: "Process") -> bool:
     if is_named_claude(process) or str(process.pid) == os.environ.get("CLAUDE_PID"):
         return True
     return _may_be_renamed(process) and os.path.exists(
-        f"{claude_folder(process.env_hints)}/sessions/{process.pid}.json"
+        f"{claude_folder(process.env_hints or os.environ)}/sessions/{process.pid}.json"
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from selfid import agents
 from selfid.agents.base import Finder
 from selfid.model import Env
-from selfid.observed import Witness
+from selfid.observed import HIDDEN, Witness
 from selfid.system.processes import Process
 
 MAX_RECORD_BYTES = 1_000_000
@@ -52,7 +52,7 @@ def written_since(file: str | int, process: Process) -> bool:
 def set_by(process: Process, variable: str, env: Env) -> str | None:
     """A variable of a command under this process, unless the process has only inherited it."""
     value = env.get(variable)
-    return value if value and value != process.env_hints.get(variable) else None
+    return value if value and process.env is not HIDDEN and value != process.env.get(variable) else None
 
 
 def in_job_of(client: Process, pid: object) -> bool:

@@ -6,9 +6,12 @@ import shutil
 import socket
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from selfid.agents.records import set_by
+from selfid.observed import HIDDEN
 from tests.stages.base import RELAYED, SHELL, eventually
 from tests.stages.cast import Claude, Codex
 from tests.stages.herdr import HerdrStage
@@ -36,6 +39,11 @@ def test_a_shell_worker_does_not_lend_the_session_that_started_it(tmux, home):
         refused = tmux.ask("%1", line, "echo {} >~/jobs")
         assert (refused.code, refused.json["reason"]) == (4, "shared_host")
     assert tmux.label_of("%0") == ""
+
+
+@pytest.mark.parametrize(("runners", "session"), [({"HOME": "/"}, "s"), ({"SESSION": "s"}, None), (HIDDEN, None)])
+def test_a_variable_is_an_agents_own_only_if_it_is_seen_not_to_have_inherited_it(runners, session):
+    assert set_by(SimpleNamespace(env=runners), "SESSION", {"SESSION": "s"}) == session
 
 
 @pytest.mark.herdr
@@ -111,6 +119,22 @@ def test_a_plain_file_among_the_sockets_is_no_server(tmux, home):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / "zellij.log").write_text("INFO\n")
     assert [tmux.ask("%1", f"selfid {command}").code for command in ("doctor", "status --check")] == [0, 0]
+
+
+def test_a_server_under_an_unforeseen_name_is_known_by_a_descendants_variables(home):
+    renamed = shutil.copy(os.path.realpath(shutil.which("tmux", path=home.env["PATH"])), home.path / "multiplexer")
+    stage = TmuxStage(home)
+    home.run(renamed, "-S", stage.server, "-f", "/dev/null", "new-session", "-d", "-s", "first", *SHELL)
+    with stage:
+        assert stage.ask("%1", "selfid whoami").out == stage.ref("%1")
+
+
+def test_with_the_path_that_ssh_gives_a_seat_is_still_found(tmux, home):
+    tmux.ask("%1", "selfid claim dev:alice")
+    system = home.path / "system"  # Homebrew's tmux is in none of the four system folders
+    system.mkdir()
+    selfid = shutil.which("selfid", path=home.env["PATH"])
+    assert home.run(selfid, "where", "dev:alice", PATH=str(system)) == (0, tmux.ref("%1"), "")
 
 
 @pytest.mark.parametrize("place", ["under relays", "under a daemon"])

@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+import sys
 import uuid
 
 import psutil
+import pytest
 
 from tests.stages.base import AS_ON_MACOS, SHELL, Stage, accepts, eventually
 from tests.standins import orca as standin
@@ -185,6 +187,8 @@ class OrcaStage(Stage):
 
     def secrets(self):
         """The tokens of the app, of its hook endpoint and of each pane."""
+        if sys.platform == "darwin":
+            pytest.skip("macOS hides the variables of a pane's shell")
         endpoint = (self.user_data / "agent-hooks/endpoint.env").read_text()
         return [
             json.loads((self.user_data / "orca-runtime.json").read_text())["authToken"],

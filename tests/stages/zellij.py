@@ -6,11 +6,13 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import termios
 import threading
 from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
+import pytest
 
 from tests.stages.base import SHELL, Stage, accepts, eventually, is_running
 from tests.standins import zellij as standin
@@ -42,6 +44,8 @@ class ZellijStage(Stage):
     def __init__(self, home, name="main"):
         super().__init__(home, name)
         self.server = name
+        if sys.platform == "darwin":
+            pytest.skip("this stage tells panes by their shells' variables, which macOS hides")
         self._running = ExitStack()
         # On the home, so that a command run in no pane finds these sessions and no others.
         home.env["ZELLIJ_SOCKET_DIR"] = str(home.path / "zellij")

@@ -254,4 +254,4 @@ def test_doctor_sees_the_server_and_its_version(stage):
     checks = stage.ask(stage.panes[0], "selfid doctor --json").json["checks"]
     (check,) = [check for check in checks if check["topic"] == stage.terminal]
     assert check["level"] == "ok"
-    assert re.fullmatch(r"(\S*\d\S*|ttys) at \S+: 3 panes", check["detail"])
+    assert re.fullmatch(r"(\S*\d\S*|ttys) at .+: 3 panes", check["detail"])

@@ -71,6 +71,12 @@ def test_only_an_agents_own_module_and_row_know_it():
     assert knowing == set()
 
 
+def test_only_the_system_package_tells_linux_from_macos():
+    asking = re.compile(r'sys\.platform|"/proc\b|"~/Library|"/Applications')
+    knowing = {module for module, path in SOURCES.items() if asking.search(path.read_text())}
+    assert {module.rpartition(".")[0] for module in knowing} == {"selfid.system"}
+
+
 def texts_in_code(path):
     """The string constants, without docstrings and the examples of the help."""
     nodes = list(ast.walk(ast.parse(path.read_text())))

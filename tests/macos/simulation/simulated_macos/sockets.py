@@ -13,7 +13,7 @@ LOCAL_PEERPID = (0, 2)
 
 
 def change(socket):
-    plain = socket.socket.__base__
+    native_bind, native_connect, native_getsockopt = socket.socket.bind, socket.socket.connect, socket.socket.getsockopt
 
     def check_length(self, address):
         if self.family == socket.AF_UNIX and len(os.fsencode(address)) >= PATH_BYTES:
@@ -23,14 +23,14 @@ def change(socket):
         check_length(self, address)
         if seatbelt.REFUSES_SOCKETS:
             raise error(errno.EPERM)
-        plain.bind(self, address)
+        native_bind(self, address)
 
     def connect(self, address):
         check_length(self, address)
         if seatbelt.REFUSES_SOCKETS:
             raise error(errno.EPERM)
         try:
-            plain.connect(self, address)
+            native_connect(self, address)
         except ConnectionRefusedError:
             if self.family == socket.AF_UNIX and os.path.exists(address) and not _is_socket(address):
                 raise error(errno.ENOTSOCK) from None
@@ -42,13 +42,13 @@ def change(socket):
         if option[:2] == (socket.SOL_SOCKET, socket.SO_PEERCRED):
             raise error(errno.ENOPROTOOPT)
         if option[:2] != LOCAL_PEERPID:
-            return plain.getsockopt(self, *option)
+            return native_getsockopt(self, *option)
         time.sleep(0.02)  # so that a peer that is about to close has done so
         closed = select.poll()
         closed.register(self, select.POLLRDHUP)
         if closed.poll(0):
             raise error(errno.ENOTCONN)
-        return plain.getsockopt(self, socket.SOL_SOCKET, socket.SO_PEERCRED)
+        return native_getsockopt(self, socket.SOL_SOCKET, socket.SO_PEERCRED)
 
     socket.socket.bind, socket.socket.connect = bind, connect
     if ON_LINUX:
