@@ -72,7 +72,7 @@ class Panes:
         if listing.pid is None:
             return None
         # Where each root costs a question, the pane that the root's variables name is asked about first.
-        named = root.env_hints.get(terminals.TERMINALS[server.terminal].pane_variable)
+        named = self._processes.pane_hint(root, terminals.TERMINALS[server.terminal].pane_variable)
         for pane in listing.panes:
             if pane.root == root.pid or (pane.ref.id == named and self.root_pid(pane) == root.pid):
                 return pane

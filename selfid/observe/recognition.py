@@ -1,6 +1,5 @@
 """Tells which processes are terminals' servers, agents and daemons, and walks ancestries with that knowledge."""
 
-import os
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -41,10 +40,8 @@ class KnownProcesses(ProcessTable):
 
     def is_of_this_home(self, process: Process) -> bool:
         """Under another HOME, a process belongs with another store, unless something of this HOME started it."""
-        home = os.environ.get("HOME")
-        if process.env is HIDDEN or process.env.get("HOME") == home:
-            return True
-        return any(ancestor.env_hints.get("HOME") == home for ancestor in self.ancestors(process))
+        starters = (ancestor for ancestor in self.ancestors(process) if ancestor.env is not HIDDEN)
+        return process.may_share_my_home or any(starter.may_share_my_home for starter in starters)
 
     def is_known_by_its_launcher(self, agent: str) -> bool:
         return not agents.AGENTS[agent].registers_its_pid

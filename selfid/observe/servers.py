@@ -55,7 +55,7 @@ class Servers:
             server = self._processes.parent_of(root)
             if server and server.pid not in seen and (name := self._terminal_of(server, root)):
                 seen.add(server.pid)
-                is_ours = server.is_mine and server.env_hints.get("HOME") == os.environ.get("HOME")
+                is_ours = server.is_mine and server.may_share_my_home
                 if is_ours and (address := next(terminals.driver(name).addresses_of(server, root), None)):
                     yield Server(name, address)
 

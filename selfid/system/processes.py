@@ -5,6 +5,7 @@ No answer can do without a process's tty or the list of processes, so where thos
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import psutil
@@ -97,6 +98,10 @@ class Process:
     def is_mine(self) -> bool:
         return told(lambda: self.handle.uids().real) == os.getuid()
 
+    @property
+    def may_share_my_home(self) -> bool:
+        return self.env is HIDDEN or self.env.get("HOME") == os.environ.get("HOME")
+
     def absolute(self, path: str) -> str | Hidden:
         """A path that this process gave, which may be relative to its working directory."""
         folder = "/" if os.path.isabs(path) else self.cwd
@@ -187,6 +192,13 @@ class ProcessTable:
         line = [self.this, *self.ancestors(self.this)] if self.this else []
         below = line[: line.index(root)][::-1] if root in line else self.led_by(root.pid)
         return next((process.env for process in below if process.env is not HIDDEN), HIDDEN)
+
+    def pane_hint(self, root: Process, variable: str) -> str:
+        """A guess at the id of a root's pane, or nothing. It saves asking about every pane."""
+        with suppress(Unseen):
+            if (variables := self.variables_under(root)) is not HIDDEN:
+                return variables.get(variable, "")
+        return ""
 
     @cached_property
     def _pids_by_leader(self) -> dict[int, list[int]]:

@@ -89,7 +89,7 @@ class Zellij(Terminal):
             yield from sorted(glob(os.path.join(escape(folder), os.path.dirname(pattern))))
         for root in self.processes.leaders():  # this process may have lost the variable that names the folder
             server = self.processes.parent_of(root)
-            is_ours = server and server.program == self.name and server.env_hints.get("HOME") == os.environ.get("HOME")
+            is_ours = server and server.program == self.name and server.may_share_my_home
             if server and is_ours and (path := _first_socket(server)):
                 yield os.path.dirname(path)
 

@@ -55,7 +55,7 @@ class Tmux(TmuxWindows):
     def list_panes(self, near: Process | None = None) -> Listing:
         if near is None:
             self._check_pulse()
-        elif re.fullmatch(self.pane_id_pattern, hint := near.env_hints.get("TMUX_PANE", "")):
+        elif re.fullmatch(self.pane_id_pattern, hint := self.processes.pane_hint(near, "TMUX_PANE")):
             # One window is quicker to list than all of them, and the root's variable is seldom wrong.
             try:
                 listing = self._list(["-t", hint, "-f", f"#{{==:#{{pane_pid}},{near.pid}}}"])
