@@ -39,8 +39,12 @@ class Finder:
         """The sessions that live in a daemon, each with that daemon."""
         return {}
 
+    def session_held_by(self, client: Process, title: str | None) -> str | None:
+        """The session that a client is seen to hold. It is asked only where nothing cheaper tells."""
+        return None
+
     def clients_of(self, session: str) -> list[Process]:
-        """The clients that may show a session which lives in a daemon, whether or not they are in a pane."""
+        """The clients that may have a session which `session_under` does not tell, in a pane or not."""
         return []
 
     def state(self, client: Process, title: str | None, session: str | None) -> State | None:

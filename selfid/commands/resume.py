@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from selfid.agents import AGENTS
 from selfid.commands.starting.arrival import Arrival, await_agents
 from selfid.commands.starting.destination import Destination, caller_outside_a_sandbox, choose_destination
 from selfid.commands.starting.holders import RESTORING_SECONDS, Holder, placeholders, settled_holder
@@ -88,7 +89,10 @@ class _Run:
             recipe = recipe_for(former)
             self._destinations[former.seat] = choose_destination(caller, self._snapshot, server, former.pane.on)
         except (NotResumable, Refusal) as error:
-            self._fail(former.seat, error)
+            # A cure that starts the session by hand must not be given while that session is live.
+            is_known = former.agent in AGENTS and former.session
+            holder = settled_holder(str(former.agent), str(former.session), 0, self._snapshot) if is_known else None
+            self._fail(former.seat, _live_elsewhere(holder) if holder else error)
         else:
             self._recipes[former.seat] = recipe
 
@@ -141,20 +145,19 @@ class _Run:
             return plan
 
         carry_out(make_plan, self._snapshot.later())
-        if launch.options or launch.profile or launch.secrets:
-            note = "it was resumed without selfid; to give it its former options and profile, spawn it with them"
+        if launch.options or launch.profile:
+            note = f"it was resumed without selfid; for its former options, close it and run `{recipe.as_spawn}`"
             self.results[seat] = self.results[seat]._replace(notes=(note,))
 
     def _conclude(self, recipe: Recipe, site: Site, arrival: Arrival) -> None:
         seat, order, snapshot = recipe.start.seat, recipe.start.order, self._snapshot.later()
         if arrival == "ended":
             withdraw(recipe.start, site, snapshot)
-            command = shlex.join(order.argv)
-            self._fail(
-                seat, SelfidError(f"{recipe.agent} ended at once; to see why, run `{command}` in {order.folder}")
-            )
+            cause = f"{recipe.agent} ended at once; to see why, run `{shlex.join(order.argv)}` in {order.folder}"
+            self._fail(seat, NotResumable(cause))
             return
-        client = snapshot.occupants.client_in(site.pane)
+        pane = snapshot.panes.get(site.pane.ref)
+        client = snapshot.occupants.client_in(pane) if pane else None
         env = order.variables if client is None or client.process.env is HIDDEN else client.process.env
         result = _result(recipe, "started anew" if recipe.is_new else "resumed", site.pane.ref, env)
         if arrival == "not yet":
@@ -174,7 +177,12 @@ class _Run:
 def _held(seat: str, holder: Holder) -> ResumedSeat:
     if holder.shown:
         return ResumedSeat(seat, "already live", holder.shown[0])
-    return ResumedSeat(seat, "not resumed", notes=(f"its session is live in {holder.where}; end that, and try again",))
+    return ResumedSeat(seat, "not resumed", notes=(str(_live_elsewhere(holder)),))
+
+
+def _live_elsewhere(holder: Holder) -> NotResumable:
+    cure = "`selfid repair` records it there" if holder.shown else "end that, and try again"
+    return NotResumable(f"its session is live in {holder.where}; {cure}")
 
 
 def _result(

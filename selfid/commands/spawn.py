@@ -18,7 +18,7 @@ from selfid.names import check_seat
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.launches import launch_of_command
 
-ARRIVAL_SECONDS = 5
+ARRIVAL_SECONDS = 8
 
 
 def spawn(
@@ -43,8 +43,14 @@ def spawn(
     except Refusal as refusal:
         return refusal.answer
     site, changes, notes = start(asked, destination, wish, snapshot)
-    if asked.launch.agent and await_agents({seat: site}, "spawn", ARRIVAL_SECONDS, snapshot)[seat] == "ended":
-        notes = [f"{asked.launch.agent} has ended already; if it should not have, run it by hand to see why"]
+    if agent := asked.launch.agent:
+        arrival = await_agents({seat: site}, "spawn", ARRIVAL_SECONDS, snapshot)[seat]
+        if arrival == "ended":
+            notes = [f"{agent} has ended already; if it should not have, run it by hand to see why"]
+        elif arrival == "not yet":
+            notes.append(
+                f"{agent} shows no session yet; once it does, its hook or `selfid repair` records it for `resume`"
+            )
     hint = "; ".join(notes) or None
     return Answer("found", "placed", pane=site.pane.ref, route="placement", seat=seat, hint=hint, changes=changes)
 

@@ -68,7 +68,8 @@ def sessions_shown(snapshot: Snapshot, recorded: Iterable[str | None]) -> dict[P
     panes = snapshot.servers.panes
     proven: dict[PaneRef, list[Session]] = defaultdict(list)
     to_search = set()
-    for ref, client in snapshot.surroundings.clients_in(panes).items():
+    clients = snapshot.surroundings.clients_in(panes)
+    for ref, client in clients.items():
         if session := agents.driver(client.agent).session_under(client.process, {}):
             proven[ref].append(Session(client.agent, session, "headless" if client.headless else "foreground"))
         else:
@@ -81,4 +82,11 @@ def sessions_shown(snapshot: Snapshot, recorded: Iterable[str | None]) -> dict[P
         for session, witness in _find_witnesses(snapshot, agent, ids, daemon=None).items():
             if pane := decide(with_witness(Facts(under_daemon), session, witness, snapshot)).pane:
                 proven[pane].append(Session(agent, session, "daemon-hosted"))
+    for each in panes:
+        if (unproven := clients.get(each.ref)) and each.ref not in proven:
+            finder = snapshot.surroundings.finder(unproven.agent)
+            if held := finder.session_held_by(unproven.process, each.title):
+                proven[each.ref].append(
+                    Session(unproven.agent, held, "headless" if unproven.headless else "foreground")
+                )
     return {ref: found[0] for ref, found in proven.items() if len(found) == 1}

@@ -86,7 +86,7 @@ def test_sessions_and_doctor_show_every_kind_and_start_nothing(stage, codex, cla
     claude.start(foreground)
     expected = [
         ("codex", "daemon-hosted", hosted, thread),
-        ("codex", "foreground", embedded, None),
+        ("codex", "foreground", embedded, codex.session(embedded)),
         ("claude", "foreground", foreground, claude.session(foreground)),
         ("claude", "background", None, claude.run_in_background(launcher, tell).out),
         ("claude", "hidden", None, claude.run_hidden(launcher, tell).out),

@@ -73,8 +73,12 @@ def test_six_seats_come_back_with_their_conversations(stage, home, codex, claude
     kill_the_server(stage)
     resumed = operate(home, "resume", "--team", "dev", "--json").json["seats"]
 
+    assert [each["notes"] for each in resumed] == [[]] * 6
     # herdr may be quicker with some.
-    assert {each["outcome"] for each in resumed} <= {"resumed", *(["already live"] if stage.terminal == "herdr" else [])}
+    assert {each["outcome"] for each in resumed} <= {
+        "resumed",
+        *(["already live"] if stage.terminal == "herdr" else []),
+    }
     operate(home, "status", "--check")
     for seat in rigs:
         operate(home, "send", seat, f"after, to {seat}")
@@ -126,17 +130,22 @@ def test_claude_code_with_no_hook_keeps_its_profile_and_its_narrowed_mode_and_sh
 
 
 def test_codex_with_no_hook_keeps_its_sandbox_and_one_with_no_prompt_starts_anew(stage, home, codex):
-    for seat in ("dev:used", "dev:unused"):
-        operate(home, "spawn", seat, "--server", stage.server, "--cwd", codex.workspace, "--", "codex", "-s", "read-only")
+    for seat, options in {"dev:used": [], "dev:unused": [], "dev:alone": ["--no-daemon"]}.items():
+        where = ["--server", stage.server, "--cwd", codex.workspace]
+        spawned = operate(home, "spawn", seat, *where, "--", "codex", "-s", "read-only", *options)
         codex.wait_ready(pane_of(home, seat))
+        if "selfid repair" in spawned.err:  # on a loaded machine, spawn's wait can end first
+            operate(home, "repair")
     assert state_becomes(home, "dev:used", "idle")
     codex.enter(pane_of(home, "dev:used"), codex.errand("sleep 2").prompt)
     assert state_becomes(home, "dev:used", "busy") and state_becomes(home, "dev:used", "idle")
+    codex.run(pane_of(home, "dev:alone"), "true")
+    assert state_becomes(home, "dev:alone", "idle")
     stage.stop()
     kill(json.loads((codex.folder / "app-server-daemon/daemon.pid").read_text())["pid"])  # as a power cut does
 
     resumed = operate(home, "resume", "--json").json["seats"]
-    assert [each["outcome"] for each in resumed] == ["started anew", "resumed"]
+    assert [each["outcome"] for each in resumed] == ["resumed", "started anew", "resumed"]
     for each in resumed:
         codex.wait_ready(pane := each["pane"]["id"])
         assert "Read-only file system" in codex.run(pane, "touch written").err

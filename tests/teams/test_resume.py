@@ -1,14 +1,16 @@
 """`resume`, with a lookalike agent. tests/agents has the same on the real ones."""
 
+import os
 import shlex
 import shutil
+import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from tests.stages.base import DETACHED, PROJECT
+from tests.stages.base import DETACHED, PROJECT, eventually
 from tests.stages.herdr import write_program
 from tests.stages.tmux import TmuxStage
 
@@ -76,6 +78,24 @@ def test_two_resumes_at_once_start_each_seat_once(team, home):
     with ThreadPoolExecutor() as pool:
         assert [each.code for each in pool.map(home.selfid, ["resume"] * 2)] == [0, 0]
     assert (len(team.starts), len(team.stage.live_panes()), home.selfid("status", "--check").code) == (4, 2, 0)
+
+
+@pytest.mark.parametrize("moment", ["before the agent starts", "between two seats"])
+def test_a_resume_that_is_killed_can_be_repeated(team, home, moment):
+    for seat in ("dev:a", "dev:b"):
+        team.stage.close(team.spawn(seat))
+    team.stage.tmux("set-hook", "-g", "after-split-window", "run-shell 'sleep 1'")  # each gate waits that long
+    team.stage.type("%0", "selfid resume & echo $! >~/pid")
+    if moment == "before the agent starts":
+        eventually(lambda: len(team.stage.live_panes()) > 3, "the first pane")
+    else:
+        eventually(lambda: len(team.starts) > 2, "the first agent")
+    os.kill(int(eventually((home.path / "pid").read_text, "the pid")), signal.SIGKILL)
+    assert set(team.outcomes().values()) <= {"resumed", "already live"}
+    assert sorted(start["session"] for start in team.starts[2:]) == sorted(
+        start["session"] for start in team.starts[:2]
+    )
+    assert home.selfid("status", "--check").code == 0
 
 
 def test_a_failed_resume_says_so_and_can_be_repeated(team, home):

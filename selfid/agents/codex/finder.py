@@ -10,6 +10,7 @@ from selfid.agents.codex.launch import Address, address_of, has_activity_in_titl
 from selfid.agents.codex.sightings import NoAnswer, Thread, View, sight
 from selfid.agents.codex.titles import is_busy, is_waiting, shows_name, thread_id_in
 from selfid.model import PaneRef, State
+from selfid.names import is_session_id
 from selfid.observed import HIDDEN, Pane, Witness
 from selfid.system.processes import Process
 
@@ -41,10 +42,14 @@ class ThreadFinder(Finder):
                 threads.update((thread.id, daemon) for thread in connection.threads())
         return threads
 
+    def session_held_by(self, client: Process, title: str | None) -> str | None:
+        held = [thread for thread in self._locked_by(client) if thread.startswith(thread_id_in(title) or "")]
+        return held[0] if len(held) == 1 else None
+
     def clients_of(self, session: str) -> list[Process]:
         port = thread.port if (thread := self._loaded(session)) else None
         clients = (process for process in self.around.processes_of(NAME) if role_of(process) == "interactive")
-        return [client for client in clients if port and port in self._ports_of(client)]
+        return [each for each in clients if (port and port in self._ports_of(each)) or session in self._locked_by(each)]
 
     def state(self, client: Process, title: str | None, session: str | None) -> State | None:
         if title and is_busy(title):
@@ -97,6 +102,12 @@ class ThreadFinder(Finder):
     def _screen_clients(self, panes: Iterable[Pane]) -> dict[PaneRef, Process]:
         clients = self.around.clients_in(panes).items()
         return {ref: client.process for ref, client in clients if client.agent == NAME and not client.headless}
+
+    def _locked_by(self, client: Process) -> list[str]:
+        """A client that uses no daemon keeps a lock on each thread that it has shown, the present one included."""
+        files = native_program(client, self.around).open_files
+        names = (path.partition("/thread-writer-locks/")[2] for path in ([] if files is HIDDEN else files))
+        return [thread for name in names if is_session_id(thread := name.removesuffix(".lock"))]
 
     def _ports_of(self, client: Process) -> frozenset[int]:
         ports = native_program(client, self.around).ports

@@ -21,11 +21,12 @@ class Recipe(NamedTuple):
     session: str
     is_new: bool  # the session never had a prompt
     notes: list[str]  # what will differ
+    as_spawn: str  # the same start, as a command for the user
 
 
 def recipe_for(former: Placement) -> Recipe:
     """Raises NotResumable, with the cause and the cure."""
-    recorded, seat = Launch.of(former), shlex.quote(former.seat)
+    recorded, seat = Launch.of(former), former.seat
     agent = (recorded and recorded.agent) or former.agent
     spawn, release = f"selfid spawn {shlex.quote(seat)} -- CMD", f"selfid release {as_argument(seat)}"
     by_hand = f"start it with `{spawn}`, or forget it with `{release}`"
@@ -45,13 +46,16 @@ def recipe_for(former: Placement) -> Recipe:
         raise NotResumable(f"its folder or profile is not known, and its conversation was not found; {by_hand}")
     if not os.path.isdir(folder):
         raise NotResumable(f"its folder {folder} is gone; bring that back, or {by_hand}")
-    program = _program(agent, launch)
-    if launch.withheld:
-        raise NotResumable(_withheld(former.seat, launch, folder, [agent, *arguments]))
+    program, as_spawn = _program(agent, launch), _as_spawn(seat, launch, folder, [agent, *arguments])
+    if withheld := ", ".join(launch.withheld):
+        raise NotResumable(
+            f"it ran with {withheld}, which is not stored and may have limited it; add that to `{as_spawn}`"
+        )
     order = Order(program, [program, *arguments], folder, variables, [*removed, *session_variables()])
-    session = Session(agent, former.session, "foreground") if former.session in arguments else None
-    start = Start(former.seat, order, launch._replace(folder=folder), writer="resume", session=session)
-    return Recipe(start, agent, former.session, is_new, _differences(recorded))
+    keeps_its_id = any(former.session in word for word in arguments)
+    session = Session(agent, former.session, "foreground") if keeps_its_id or not is_new else None
+    start = Start(seat, order, launch._replace(folder=folder), writer="resume", session=session)
+    return Recipe(start, agent, former.session, is_new, _differences(recorded), as_spawn)
 
 
 def _variables(agent: str, launch: Launch) -> tuple[Env, list[str]]:
@@ -70,11 +74,9 @@ def _program(agent: str, launch: Launch) -> str:
     raise NotResumable(f"{agent} cannot be found; put it on PATH")
 
 
-def _withheld(seat: str, launch: Launch, folder: str, argv: list[str]) -> str:
+def _as_spawn(seat: str, launch: Launch, folder: str, argv: list[str]) -> str:
     profile = [word for name, value in (launch.profile or {}).items() for word in ("--env", f"{name}={value}")]
-    command = shlex.join(["selfid", "spawn", seat, "--cwd", folder, *profile, "--", *argv])
-    withheld = ", ".join(launch.withheld)
-    return f"it ran with {withheld}, which is not stored and may have limited it; add that to `{command}`"
+    return shlex.join(["selfid", "spawn", seat, "--cwd", folder, *profile, "--", *argv])
 
 
 def _differences(recorded: Launch | None) -> list[str]:
