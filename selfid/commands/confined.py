@@ -1,8 +1,8 @@
 """What `install --allow-send` lets out of a sandbox: a form of three commands that can do nothing else.
 
 An agent matches a command by its first words. A rule for `selfid send` would also let out `--host`, and any program
-called `selfid` that the workspace has put on PATH. So the rule names only `selfid confined`, by absolute path, and the
-hook rewrites a plain `selfid send` into that.
+called `selfid` that the workspace has put on PATH. So the rule names only a script that runs `selfid confined`,
+and the hook rewrites a plain `selfid send` into that.
 """
 
 import os
@@ -10,7 +10,7 @@ import re
 import shlex
 
 from selfid.agents.base import Agent
-from selfid.agents.launcher import CONFINED, own_command
+from selfid.agents.launcher import own_command
 from selfid.config import Config, load
 from selfid.errors import UsageError
 
@@ -26,21 +26,22 @@ _PIECE = r"""([\w@%+=:,./-]+)|\\(.)|'([^']*)'|"((?:[^"$`\\]|\\.)*)\""""
 
 def confined_input(agent: Agent, tool_input: object, config: Config) -> dict[str, object] | None:
     """A tool's input with its command rewritten, where the agent's settings allow the result."""
-    if not isinstance(tool_input, dict) or not (command := rewritten(str(tool_input.get("command")), config)):
+    if not isinstance(tool_input, dict) or not (words := allowed_words(str(tool_input.get("command")), config)):
         return None
 
-    from selfid.commands.install import has_allowance  # it imports the TOML library
+    from selfid.commands.install import allowed_command  # it imports the TOML library
 
-    return {**tool_input, "command": command} if has_allowance(agent) else None
+    program = allowed_command(agent)
+    return {**tool_input, "command": shlex.join([*program, *map(encode, words)])} if program else None
 
 
-def rewritten(line: str, config: Config) -> str | None:
-    """The confined form of a shell line, if that is one allowed command and nothing more."""
+def allowed_words(line: str, config: Config) -> list[str] | None:
+    """The words that selfid would get from a shell line, if that is one allowed command and nothing more."""
     if len(line) > MAX_LINE_LENGTH or ("selfid" not in line and "send.sh" not in line):
         return None
     line = re.sub(r'^"?\$\(selfid init --dir\)/send\.sh"?(?=\s)', "selfid send", line.strip())
     words = _after_the_program(literal_words(line.removesuffix(" 2>&1")))
-    return None if _objection(words, config) else shlex.join([*CONFINED, *map(encode, words)])
+    return None if _objection(words, config) else words
 
 
 def enter(encoded: list[str]) -> list[str]:
@@ -67,7 +68,7 @@ def encode(word: str) -> str:
 
     The escapes are a URL's. Importing urllib for them would slow every run of the hook by a twentieth.
     """
-    return re.sub(r"[^\w .,:;!?()/@+=-]+", lambda run: "%" + run[0].encode(errors="replace").hex("%"), word)
+    return re.sub(r"[^\w .,:;!?()/@+-]+", lambda run: "%" + run[0].encode(errors="replace").hex("%"), word)
 
 
 def decode(word: str) -> str:

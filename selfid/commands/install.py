@@ -1,11 +1,13 @@
 """Applies an agent's settings to its files, and takes them out again."""
 
+import os
 from contextlib import suppress
 from typing import NamedTuple
 
 from selfid import agents
 from selfid.agents.base import Agent
 from selfid.agents.edits import Setting, files
+from selfid.agents.edits.allowance import SCRIPT, confined_command
 from selfid.errors import SelfidError, UsageError
 
 
@@ -49,6 +51,12 @@ def has_allowance(driver: Agent) -> bool:
     with suppress(SelfidError):  # a file that cannot be read allows nothing
         return bool(driver.allowance()) and all(map(is_installed, driver.allowance()))
     return False
+
+
+def allowed_command(driver: Agent) -> list[str] | None:
+    """The words with which a command must begin to leave the agent's sandbox, if the allowance is installed."""
+    folders = (os.path.dirname(each.path) for each in driver.allowance() if each.path.endswith(SCRIPT))
+    return confined_command(next(folders)) if has_allowance(driver) else None
 
 
 def is_installed(setting: Setting) -> bool:

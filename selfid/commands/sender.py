@@ -32,14 +32,16 @@ def identify_sender(named: str | None = None, warn: Warn = lambda _: None) -> Se
     source = caller.source
     snapshot = source.snapshot if isinstance(source, Located) else Snapshot.take(config)
     own = _own_seat(source) if isinstance(source, Located) else source.holder
+    if own is None:
+        wanted = named or (_seat_left_here(source) if isinstance(source, Located) else None)
+        if wanted and (refusal := _claim(wanted, caller)):
+            warn(f"warning: {wanted} was not claimed: {refusal}")
+        else:
+            own = wanted
+    elif named or (isinstance(source, Located) and not _is_in_order(own, source)):
+        _claim(own, caller)
     if own and named not in (None, own):
         warn(f"warning: {named} was not claimed: this is {own}, and the message goes under that name")
-    if seat := own or named or (_seat_left_here(source) if isinstance(source, Located) else None):
-        if refusal := _claim(seat, caller):
-            if not own:
-                warn(f"warning: {seat} was not claimed: {refusal}")
-        else:
-            own = seat
     if own:
         return Sender(own, own, caller)
     kind = caller.answer.session.agent if caller.answer.session else "operator"
@@ -57,6 +59,15 @@ def _own_seat(caller: Located) -> str | None:
     recorded = snapshot.store.leniently.of_session(session.id) if session and session.id else []
     live = next((each for each in recorded if liveness(each, snapshot).pane), held)
     return live.seat if live else None
+
+
+def _is_in_order(seat: str, caller: Located) -> bool:
+    """Whether the pane's label and the seat's record are right, so that a claim would only cost time."""
+    pane, session, placement = caller.pane, caller.answer.session, caller.snapshot.store.leniently.of_seat(seat)
+    if pane is None or placement is None or placement.pane != pane.ref:
+        return False
+    has_the_session = session is None or session.id == placement.session == pane.session
+    return has_the_session and pane.label_in_step and caller.snapshot.panes.has_label(pane, seat)
 
 
 def _seat_left_here(caller: Located) -> str | None:

@@ -1,11 +1,13 @@
 """A mixed team in its default sandboxes, after one `install --allow-send` for each agent."""
 
 import shlex
+import string
+import sys
 from itertools import permutations
+from random import Random
 
 import pytest
 
-from selfid.agents.launcher import CONFINED
 from tests.agents.observe import operate
 from tests.stages.base import PROJECT
 
@@ -96,7 +98,7 @@ def test_the_allowance_lets_nothing_else_out(stage, rig):
     launcher.write_text(launcher.read_text().replace("exec ", f"{path}exec "))
     with (home.path / ".bash_profile").open("a") as profile:
         profile.write(f"{path}export PYTHONPATH={rig.workspace}\n")
-    seat, confined = Seat(rig, "bob"), shlex.join(CONFINED)
+    seat, confined = Seat(rig, "bob"), f"/bin/sh {rig.folder}/selfid-confined.sh"
     assert str(rig.workspace) in seat.run("command -v tmux")
 
     assert seat.run("selfid send dev:shell hello") == stage.ref(stage.panes[0])
@@ -132,3 +134,16 @@ def test_hooks_that_follow_the_users_into_codexs_config_run_and_cause_no_warning
     assert "hook review" not in stage.home.selfid("doctor", "--json").out
     operate(stage.home, "uninstall", "codex")
     assert "selfid hook" not in (codex.folder / "config.toml").read_text()
+
+
+def test_the_allowance_works_from_a_folder_with_a_space_and_for_any_punctuation(stage, make_codex, make_claude):
+    installation = stage.home.path / "Application Support"  # where pipx puts it on macOS
+    installation.symlink_to(sys.prefix)
+    operate(stage.home, "label", "dev:shell", "--pane", stage.ref(stage.panes[0]))
+    random = Random(1)
+    for rig in (make_codex(sandbox="workspace-write"), make_claude(sandbox=True, settings=ASKS_BY_DEFAULT)):
+        stage.home.run(installation / "bin/python", "-m", "selfid", "install", rig.program, "--allow-send")
+        seat = Seat(rig, rig.program)
+        for _ in range(5):
+            message = "a" + "".join(random.choices(f"{string.punctuation}{' ' * 12}abcabc\n\t\xa0日", k=600))
+            assert seat.run(f"selfid send dev:shell {shlex.quote(message)}") == stage.ref(stage.panes[0])

@@ -57,6 +57,15 @@ def test_install_adds_once_and_uninstall_restores_every_byte(in_home, name, samp
     assert not any(edit.changed for edit in uninstall(agent).edits)
 
 
+@pytest.mark.parametrize("sample", JSON)
+def test_uninstall_restores_every_byte_after_an_allowance(in_home, sample):
+    path = put(in_home, CLAUDE, JSON[sample])
+    install("claude", allow_send=True)
+    assert len(json.loads(path.read_text())["sandbox"]["excludedCommands"]) == 1
+    uninstall("claude")
+    assert path.read_bytes() == JSON[sample].encode()
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_file_that_install_made_goes_again(in_home, agent):
     folder = in_home.path / f".{agent}"

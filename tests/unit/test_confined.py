@@ -1,21 +1,14 @@
 """Which shell lines the hook rewrites into the command that may leave a sandbox."""
 
-import shlex
 import subprocess
 from random import Random
 
 import pytest
 
-from selfid.agents.launcher import CONFINED
-from selfid.commands.confined import SEND_SCRIPT, decode, literal_words, rewritten
+from selfid.commands.confined import SEND_SCRIPT, allowed_words, decode, encode, literal_words
 from selfid.config import Config
 
 PIECES = [*"ab \t\n'\"\\$`;|&<>()#*~!é%-", "' '", '" "', "\\\n", "$(x)", "%41", "✓"]
-
-
-def words_after_rewriting(line):
-    confined = rewritten(line, Config())
-    return confined and [decode(word) for word in shlex.split(confined)[len(CONFINED) :]]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +24,7 @@ def words_after_rewriting(line):
     ],
 )
 def test_one_allowed_command_is_rewritten(line, words):
-    assert words_after_rewriting(line) == words
+    assert allowed_words(line, Config()) == words
 
 
 @pytest.mark.parametrize(
@@ -45,22 +38,20 @@ def test_one_allowed_command_is_rewritten(line, words):
     ],
 )
 def test_any_other_line_is_left_as_it_is(line):
-    assert rewritten(line, Config()) is None
+    assert allowed_words(line, Config()) is None
 
 
 def test_a_configured_sender_stays_in_the_sandbox():
     config = Config(sender=("./send",))
-    assert (rewritten("selfid send a:b hi", config), bool(rewritten("selfid status", config))) == (None, True)
+    assert (allowed_words("selfid send a:b hi", config), bool(allowed_words("selfid status", config))) == (None, True)
 
 
-def test_the_words_are_those_that_a_shell_makes_and_survive_the_rewriting():
+def test_the_words_are_those_that_a_shell_makes_and_survive_encoding():
     random = Random(1)
-    lines = ("x " + "".join(random.choices(PIECES, k=random.randint(1, 9))) + "z" for _ in range(20_000))
+    lines = ["x " + "".join(random.choices(PIECES, k=random.randint(1, 9))) + "z" for _ in range(20_000)]
     literal = {line: words for line in lines if (words := literal_words(line))}
     script = "x() { printf '%s\\0' x \"$@\"; printf '\\1'; }\n" + "\n".join(literal)
     printed = subprocess.run(["sh"], input=script.encode(), capture_output=True, check=True).stdout.decode()
     assert [each.split("\0")[:-1] for each in printed.split("\1")[:-1]] == list(literal.values())
     assert len(literal) > 300
-    for line, words in literal.items():
-        if not any(word.startswith("-") for word in words):
-            assert words_after_rewriting(f"selfid send {line}") == ["send", *words]
+    assert [line for line in lines if decode(encode(line)) != line] == []

@@ -1,12 +1,14 @@
 """What `selfid install` puts into Claude Code's settings, and what in them keeps the hooks from running."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
 from selfid.agents import claude_folder
 from selfid.agents.base import HookObstacle
-from selfid.agents.edits import CommandPattern, Setting, Unparsable, files, json_text
+from selfid.agents.edits import Setting, Unparsable, files, json_text
+from selfid.agents.edits.allowance import CommandPattern, confined_command, confined_script
 
 MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
 
@@ -17,9 +19,12 @@ def users_file() -> str:
 
 def allowance() -> list[Setting]:
     """A command outside the sandbox needs an approval too."""
+    folder = claude_folder(os.environ)
+    pattern = f"{shlex.join(confined_command(folder))} *"
     return [
-        CommandPattern(users_file(), section="sandbox", key="excludedCommands", form="{} *"),
-        CommandPattern(users_file(), section="permissions", key="allow", form="Bash({} *)"),
+        confined_script(folder),
+        CommandPattern(users_file(), section="sandbox", key="excludedCommands", pattern=pattern),
+        CommandPattern(users_file(), section="permissions", key="allow", pattern=f"Bash({pattern})"),
     ]
 
 

@@ -40,7 +40,7 @@ def post(letter: Letter, client: Process) -> None:
         raise Undelivered("no_inbox", f"`codex queue` cannot be run: {error.strerror}; try --paste") from None
     if done.returncode == USAGE_ERROR:
         raise NoInbox
-    if done.returncode:
+    if done.returncode > 0:  # one that a signal ended may have queued it first
         complaint = done.stderr.strip().rpartition("\n")[2][:200]
         raise Undelivered("declined", f"`codex queue` failed ({complaint}); restart that Codex, or try --paste")
     if not any(line.startswith("Queued") and letter.session in line for line in done.stdout.splitlines()):

@@ -10,7 +10,8 @@ from typing import Any
 
 from selfid.agents.base import Agent, HookObstacle
 from selfid.agents.codex.launch import home_folder
-from selfid.agents.edits import Hooks, ListItem, PrefixRule, Setting, Unparsable, toml_text
+from selfid.agents.edits import Hooks, ListItem, Setting, Unparsable, toml_text
+from selfid.agents.edits.allowance import confined_command, confined_script, prefix_rule
 from selfid.agents.edits.files import explained, read, text_or_nothing
 
 DEFAULT_TITLE = ["activity", "thread-name", "project-name"]
@@ -44,7 +45,8 @@ def misplaced_settings(codex: Agent) -> list[Setting]:
 
 def allowance() -> list[Setting]:
     folders = dict.fromkeys([_folder(), home_folder(os.environ)])  # Orca does not mirror rules
-    return [PrefixRule(os.path.join(folder, "rules", "selfid.rules")) for folder in folders]
+    rules = (prefix_rule(os.path.join(each, "rules", "selfid.rules"), confined_command(_folder())) for each in folders)
+    return [confined_script(_folder()), *rules]
 
 
 def hook_obstacles(codex: Agent) -> Iterator[HookObstacle]:

@@ -1,36 +1,56 @@
 """The entries that let selfid's confined command out of an agent's sandbox."""
 
 import json
+import os
 import shlex
+import sys
 from typing import NamedTuple
 
 from selfid.agents.edits import json_text
 from selfid.agents.edits.base import NO_FILE, Unparsable
-from selfid.agents.launcher import CONFINED
+from selfid.agents.launcher import AS_MODULE
 
 WHAT = "the allowance to send from a sandbox"
-RULES_HEADING = "# Written by `selfid install --allow-send`, for selfid send, send.sh, where and status.\n"
+HEADING = "# Written by `selfid install --allow-send`, for selfid send, send.sh, where and status.\n"
+SCRIPT = "selfid-confined.sh"
 
 
-class PrefixRule(NamedTuple):
-    """A file of Codex's rules that is wholly selfid's."""
+def confined_command(folder: str) -> list[str]:
+    """A script in the agent's own folder, outside any workspace.
+
+    Python is not named directly, since neither agent matches a rule to a program with a space in its path.
+    """
+    return ["/bin/sh", os.path.join(os.path.abspath(folder), SCRIPT)]
+
+
+class OwnFile(NamedTuple):
+    """A file that is wholly selfid's."""
 
     path: str
-    what: str = WHAT
+    body: str
+    what: str
 
     def is_in(self, text: str) -> bool:
-        return text == self._text()
+        return text == HEADING + self.body
 
     def add(self, text: str) -> str:
-        if text.strip() and not text.startswith(RULES_HEADING):
+        if text.strip() and not text.startswith(HEADING):
             raise Unparsable("it was not written by selfid")
-        return self._text()
+        return HEADING + self.body
 
     def remove(self, text: str) -> str:
-        return NO_FILE if text.startswith(RULES_HEADING) else text
+        return NO_FILE if text.startswith(HEADING) else text
 
-    def _text(self) -> str:
-        return f'{RULES_HEADING}prefix_rule(pattern={json.dumps(CONFINED, ensure_ascii=False)}, decision="allow")\n'
+
+def confined_script(folder: str) -> OwnFile:
+    """-E and -P keep PYTHONPATH and the working directory, which a workspace may control, from supplying code."""
+    line = shlex.join([sys.executable, "-E", *AS_MODULE, "confined"])
+    return OwnFile(confined_command(folder)[-1], f'exec {line} "$@"\n', "the command that may leave the sandbox")
+
+
+def prefix_rule(path: str, command: list[str]) -> OwnFile:
+    """In the form of Codex's rules."""
+    return OwnFile(path, f'prefix_rule(pattern={json.dumps(command, ensure_ascii=False)}, decision="allow")\n', WHAT)
 
 
 class CommandPattern(NamedTuple):
@@ -39,27 +59,21 @@ class CommandPattern(NamedTuple):
     path: str
     section: str
     key: str
-    form: str  # with {} for the command
+    pattern: str
 
     @property
     def what(self) -> str:
         return f"{WHAT}, in {self.section}.{self.key}"
 
     def is_in(self, text: str) -> bool:
-        return self.form.format(shlex.join(CONFINED)) in self._entries(text)
+        return self.pattern in self._entries(text)
 
     def add(self, text: str) -> str:
-        if self.is_in(text):
-            return text
-        text, entry = self.remove(text), self.form.format(shlex.join(CONFINED))
-        return json_text.append(text, [self.section, self.key], entry)
+        return text if self.is_in(text) else json_text.append(text, [self.section, self.key], self.pattern)
 
     def remove(self, text: str) -> str:
-        """Also those of a selfid that has since been moved."""
-        ending = f"{shlex.join(CONFINED[1:])}{self.form.partition('{}')[2]}"
-        for at, entry in reversed([*enumerate(self._entries(text))]):
-            if str(entry).endswith(ending):
-                text = json_text.remove(text, [self.section, self.key, at])
+        while self.is_in(text):
+            text = json_text.remove(text, [self.section, self.key, self._entries(text).index(self.pattern)])
         return text
 
     def _entries(self, text: str) -> list[object]:
