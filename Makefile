@@ -7,7 +7,7 @@ ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
 PYTEST = $(ISOLATED) $(BIN)/pytest -n 3
 EVERYDAY = -m "not (agents or desktop or release or soak)"
 
-.PHONY: demo test test-macos lint lint-workflow test-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
+.PHONY: demo test test-macos lint lint-workflow test-agents test-other-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
 
 demo: $(BIN)/selfid
 	@scripts/install-programs tmux
@@ -34,11 +34,17 @@ lint-workflow:
 test-agents: test-programs
 	@scripts/install-programs bwrap socat npm
 	@scripts/install-agents
-	scripts/isolated $(BIN)/pytest -n 2 -m agents
+	scripts/isolated $(BIN)/pytest -n 2 -m "agents and not others"
+
+test-other-agents: test-programs
+	@scripts/install-programs npm
+	@scripts/install-agents
+	@scripts/install-other-agents
+	scripts/isolated $(BIN)/pytest -n 2 -m others
 
 test-herdr: test-programs
 	@test -x "$$SELFID_TEST_HERDR" || { echo "set SELFID_TEST_HERDR to the path of a herdr binary" >&2; exit 2; }
-	@if [ -n "$(ISOLATED)" ]; then scripts/install-programs npm && scripts/install-agents; fi
+	@if [ -n "$(ISOLATED)" ]; then scripts/install-programs npm && scripts/install-agents && scripts/install-other-agents; fi
 	$(ISOLATED) $(BIN)/pytest -n 2 -m herdr
 
 test-terminals: test-programs

@@ -1,5 +1,6 @@
 """What an agent's driver offers, and what it may ask in return."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
@@ -159,6 +160,10 @@ class Agent:
     def settings(self) -> "list[Setting]":
         """What `selfid install` puts into the agent's files."""
         raise NotImplementedError
+
+    def settings_folder(self) -> str:
+        """It exists once the agent has been used."""
+        return os.path.dirname(self.settings()[0].path)
 
     def hooks_in(self, path: str) -> "Hooks":
         """Its hooks, as a setting."""

@@ -1,11 +1,11 @@
 """GitHub Copilot CLI. A client keeps a lock file in each session that it has open."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents, Resumption
+from selfid.agents.base import Agent, HookEvents, HookObstacle, Resumption
 from selfid.agents.boxes import framed_text
 from selfid.agents.notes import Note, noted_session, write_note
 from selfid.agents.options import Given, Option, as_arguments, split_arguments
@@ -88,6 +88,14 @@ class Copilot(Agent):
         saved = os.path.exists(os.path.join(_folder(env), "session-state", session, "events.jsonl"))
         opening = f"--resume={session}" if saved else f"--session-id={session}"
         return Resumption([*as_arguments(options), opening], is_new=not saved)
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        from selfid.agents.switches import switched_off  # it imports the TOML library
+
+        return switched_off(os.path.join(_folder(os.environ), "settings.json"), "disableAllHooks", by=True)
+
+    def settings_folder(self) -> str:
+        return _folder(os.environ)
 
     def settings(self) -> "list[Setting]":
         return [self.hooks_in(os.path.join(_folder(os.environ), "hooks", "selfid.json"))]

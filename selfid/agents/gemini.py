@@ -1,11 +1,11 @@
 """Gemini CLI. It tells a session's id only to its hooks, so ours keeps a note of it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents, Resumption
+from selfid.agents.base import Agent, HookEvents, HookObstacle, Resumption
 from selfid.agents.boxes import framed_text
 from selfid.agents.notes import Note, noted_session, write_note
 from selfid.agents.options import Given, Option, as_arguments, split_arguments
@@ -78,6 +78,11 @@ class Gemini(Agent):
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         saved = glob(os.path.join(escape(_folder(env)), "tmp", "*", "chats", f"session-*-{session[:8]}.json*"))
         return Resumption([*as_arguments(options), "--resume" if saved else "--session-id", session], is_new=not saved)
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        from selfid.agents.switches import switched_off  # it imports the TOML library
+
+        return switched_off(os.path.join(_folder(os.environ), "settings.json"), "hooksConfig.enabled", by=False)
 
     def settings(self) -> "list[Setting]":
         return [self.hooks_in(os.path.join(_folder(os.environ), "settings.json"))]

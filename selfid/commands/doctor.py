@@ -150,8 +150,7 @@ def _configured_programs(snapshot: Snapshot) -> Iterator[Check]:
 
 def _agents() -> Iterator[Check]:
     for agent in agents.AGENTS:
-        settings = agents.driver(agent).settings()
-        if not os.path.isdir(os.path.dirname(settings[0].path)):
+        if not os.path.isdir(agents.driver(agent).settings_folder()):
             yield Check(agent, "ok", "not in use")
             continue
         try:

@@ -62,8 +62,10 @@ class Plan:
                     self.labels.setdefault(pane.ref, (pane, "", Change("unlabel", seat, pane.ref, why)))
 
     def report(self, pane: Pane, session: Session, seat: str | None, why: str) -> None:
-        if not self.snapshot.panes.terminal(pane.ref.on).capabilities.reports_session:
-            self.report_result = Report("ignored", f"{pane.ref.terminal} keeps no sessions")
+        terminal = self.snapshot.panes.terminal(pane.ref.on)
+        if not terminal.keeps_sessions_of(session.agent):
+            whose = f" of {session.agent}" if terminal.capabilities.reports_session else ""
+            self.report_result = Report("ignored", f"{terminal.name} keeps no sessions{whose}")
         elif not self.snapshot.config.report:
             self.report_result = Report("ignored", "reporting is turned off in the config")
         elif pane.session == session.id:

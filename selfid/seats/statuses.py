@@ -36,7 +36,7 @@ def statuses(found: Survey, snapshot: Snapshot) -> list[SeatStatus]:
 
 
 def _of_found(seat: Seat, site: Site, session: Session | None, snapshot: Snapshot) -> SeatStatus:
-    pane = site.pane
+    pane, agent = site.pane, site.client.agent if site.client else None
     facts = Found(
         pane=pane,
         evidence=seat.evidence,
@@ -44,9 +44,9 @@ def _of_found(seat: Seat, site: Site, session: Session | None, snapshot: Snapsho
         liveness=seat.liveness,
         has_label=snapshot.panes.has_label(pane, seat.name),
         copies=tuple(other.ref for other in seat.labelled if other.ref != pane.ref and other.takes_label),
-        agent=site.client.agent if site.client else None,
+        agent=agent,
         session=session.id if session else None,
-        is_reported=snapshot.config.report and snapshot.panes.terminal(pane.ref.on).capabilities.reports_session,
+        is_reported=snapshot.config.report and snapshot.panes.terminal(pane.ref.on).keeps_sessions_of(agent or ""),
         is_occupant=seat.placement is not None and site.inherits(seat.placement),
         by_label_alone=seat.by_label_alone,
     )

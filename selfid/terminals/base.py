@@ -91,6 +91,9 @@ class Terminal:
         """The label as a listing gives it back."""
         return label
 
+    def keeps_sessions_of(self, agent: str) -> bool:
+        return self.capabilities.reports_session
+
     def report_sessions(self, sessions: Sequence[tuple[Pane, Session | None]]) -> Mapping[PaneRef, str]:
         """Tell the terminal each pane's session; return why, for those that it will not take."""
         raise self.lacks("record a session")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from selfid.errors import Unsupported
 from selfid.model import Env, PaneRef
 from selfid.observed import Listing, Pane
 from selfid.system.processes import Process
@@ -35,6 +36,10 @@ class Plain(Terminal):
 
     def version(self) -> str:
         return "ttys"
+
+    def lacks(self, ability: str) -> Unsupported:
+        cause = f"selfid cannot {ability.removesuffix(' that is not in focus')} in {self.address}, which has no driver"
+        return Unsupported(f"{cause}; do that by hand, or run the seat in tmux")
 
     def _terminal_of(self, root: Process) -> Process | None:
         parent = self.processes.parent_of(root)

@@ -34,6 +34,7 @@ class ListedProcess(Process):
         self.in_foreground, self.listens, self._relays = (
             each in dict(traits) for each in ("front", "listens", "relays")
         )
+        self.ports = {4096} if self.listens else set()
         self.client_pids = {int(value) for trait, value in traits if trait == "client"}
         for fact in (value for trait, value in traits if trait == "hides"):
             setattr(self, "_relays" if fact == "relays" else fact, HIDDEN)

@@ -68,7 +68,7 @@ def test_only_an_agents_own_module_and_row_know_it():
         for text in texts_in_code(path)
         if names.search(text)
     }
-    assert knowing == set()
+    assert knowing == {"selfid.terminals.herdr.reports"}  # which has what herdr makes of each
 
 
 def test_only_the_system_package_tells_linux_from_macos():

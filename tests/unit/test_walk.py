@@ -219,6 +219,47 @@ TABLES = {
         90 21 90 ?     -     selfid""",
         IN_TMUX, ["claude", "codex"], True,
     ),
+    "OpenCode's service, under the client that started it": (
+        f"""{PANE}
+        20 11 11 pts/1 front opencode
+        21 20 21 ?     listens /lib/opencode.exe serve --service
+        90 21 90 ?     -     selfid""",
+        ("daemon", "shared_host", "opencode"), [], False,
+    ),
+    "OpenCode's server in the foreground, whose last client has quit": (
+        f"""{PANE}
+        20 11 11 pts/1 front,listens opencode --log-level debug serve
+        90 20 90 ?     -     selfid""",
+        ("daemon", "shared_host", "opencode"), [], False,
+    ),
+    "an OpenCode client that others may attach to": (
+        f"""{PANE}
+        20 11 11 pts/1 front,listens opencode --port 4096
+        90 20 90 ?     -     selfid""",
+        ("daemon", "shared_host", "opencode"), [], False,
+    ),
+    "an OpenCode client's own server": (
+        f"""{PANE}
+        20 11 11 pts/1 front opencode --standalone
+        21 20 21 ?     listens /lib/opencode.exe serve --stdio --port 0
+        90 21 90 ?     -     selfid""",
+        IN_TMUX, ["opencode"], False,
+    ),
+    "Qwen Code's three processes, and its command's PTY": (
+        f"""{PANE}
+        20 11 11 pts/1 front node /lib/.bin/qwen
+        21 20 11 pts/1 front node --expose-gc /lib/@qwen-code/qwen-code/cli.js
+        22 21 11 pts/1 front,listens node --expose-gc /lib/@qwen-code/qwen-code/cli.js
+        90 22 90 pts/7 front selfid""",
+        IN_TMUX, ["qwen"], False,
+    ),
+    "Qwen Code's daemon": (
+        f"""{PANE}
+        20 11 11 pts/1 front,listens node /lib/.bin/qwen serve
+        21 20 11 pts/1 front node /lib/@qwen-code/qwen-code/cli.js --acp
+        90 21 90 ?     -     selfid""",
+        ("daemon", "shared_host", "qwen"), ["qwen"], False,
+    ),
     "a remote login": (
         f"""{INIT}
         20 1  20 ?     -     sshd

@@ -66,8 +66,11 @@ class Pi(Agent):
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         return Resumption([*as_arguments(options), "--session-id", session])  # it makes one that was never saved
 
+    def settings_folder(self) -> str:
+        return os.environ.get("PI_CODING_AGENT_DIR") or os.path.join(home_of(os.environ), ".pi/agent")
+
     def settings(self) -> "list[Setting]":
         from selfid.agents.edits import Script  # it imports the TOML library
 
-        folder = os.environ.get("PI_CODING_AGENT_DIR") or os.path.join(home_of(os.environ), ".pi/agent")
-        return [Script(os.path.join(folder, "extensions/selfid.js"), self.name, "extension.js", "the extension")]
+        path = os.path.join(self.settings_folder(), "extensions/selfid.js")
+        return [Script(path, self.name, "extension.js", "the extension")]

@@ -1,11 +1,11 @@
 """Qwen Code. Its commands are told their session, and each client registers its own."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import TYPE_CHECKING
 
-from selfid.agents.base import Agent, HookEvents, Letter, Resumption, Surroundings
+from selfid.agents.base import Agent, HookEvents, HookObstacle, Letter, Resumption, Surroundings
 from selfid.agents.boxes import framed_text
 from selfid.agents.options import Given, Option, as_arguments, split_arguments
 from selfid.agents.payloads import specific_output
@@ -89,6 +89,11 @@ class Qwen(Agent):
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         saved = glob(os.path.join(escape(home_folder(env)), "projects", "*", "chats", f"{session}.jsonl"))
         return Resumption([*as_arguments(options), "--resume" if saved else "--session-id", session], is_new=not saved)
+
+    def hook_obstacles(self) -> Iterator[HookObstacle]:
+        from selfid.agents.switches import switched_off  # it imports the TOML library
+
+        return switched_off(os.path.join(home_folder(os.environ), "settings.json"), "disableAllHooks", by=True)
 
     def settings(self) -> "list[Setting]":
         return [self.hooks_in(os.path.join(home_folder(os.environ), "settings.json"))]

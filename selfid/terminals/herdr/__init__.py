@@ -1,7 +1,6 @@
 """herdr: read over its socket, written through its command line."""
 
 import os
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +14,7 @@ from selfid.terminals import calls
 from selfid.terminals.base import Capabilities
 from selfid.terminals.calls import text_of
 from selfid.terminals.herdr.client import Request
+from selfid.terminals.herdr.reports import KEEPS_NONE, obstacle, report_options, session_in
 from selfid.terminals.herdr.tabs import HerdrTabs
 
 TOKEN = "selfid_seat"
@@ -67,7 +67,7 @@ class Herdr(HerdrTabs):
             calls.exportable(variables),
             label=label,
             title=text_of(record.get("terminal_title")),
-            session=text_of(record.get("agent_session", {}).get("value")),
+            session=session_in(record),
             label_in_step=published or not self.reports,
         )
 
@@ -101,6 +101,9 @@ class Herdr(HerdrTabs):
                 token = ["--token", f"{TOKEN}={label}"] if label else ["--clear-token", TOKEN]
                 self._command("pane", "report-metadata", pane.ref.id, "--source", "selfid", *token)
 
+    def keeps_sessions_of(self, agent: str) -> bool:
+        return agent not in KEEPS_NONE
+
     def report_sessions(self, sessions: Sequence[tuple[Pane, Session | None]]) -> Mapping[PaneRef, str]:
         with calls.understood(self.server):
             agents = {agent["pane_id"]: agent for agent in self._ask("agent.list")["agents"]}
@@ -111,18 +114,12 @@ class Herdr(HerdrTabs):
             )
             return {ref: why for ref, why in refusals if why}
 
-    def _report(self, pane: Pane, session: Session, detected: Mapping[str, str]) -> str | None:
-        if detected.get("agent", session.agent) != session.agent:
-            return f"herdr sees {detected['agent']} in that pane, not {session.agent}"
+    def _report(self, pane: Pane, session: Session, detected: Mapping[str, Any]) -> str | None:
+        if why := obstacle(session, detected):
+            return why
         for _ in range(2):  # herdr's own hook may get in between
-            # Only herdr's own source may store a session, only a resume may replace one, and the seq is
-            # shared with its hooks: one from the future would lock them out.
-            self._command(
-                *("pane", "report-agent-session", pane.ref.id, "--source", f"herdr:{session.agent}"),
-                *("--agent", session.agent, "--agent-session-id", str(session.id)),
-                *("--session-start-source", "resume", "--seq", str(time.time_ns())),
-            )
-            if self._record(pane).get("agent_session", {}).get("value") == session.id:
+            self._command("pane", "report-agent-session", pane.ref.id, *report_options(session))
+            if session_in(self._record(pane)) == session.id:
                 if name := detected.get("name"):  # replacing the session erased it
                     self._command("agent", "rename", pane.ref.id, name)
                 return None

@@ -195,6 +195,8 @@ class Rig(ABC):
     def _write(self, pane, text):
         if self.stage.terminal == "herdr":
             self.stage.request("pane.send_input", pane_id=pane, text=text)
+        elif self.stage.terminal == "plain":
+            self.stage.write(pane, text)
         else:
             self.stage.tmux("send-keys", "-t", pane, "-l", "--", text)
 

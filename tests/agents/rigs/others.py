@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from tests.agents.rigs.base import Rig
+from tests.agents.rigs.base import Rig, happens
 from tests.stages.base import TOOLS
 
 NODE = TOOLS / "nodejs-24/bin"
@@ -34,6 +34,19 @@ class OtherRig(Rig):
 
     def is_busy(self, pane):
         return self.busy_sign in self.stage.screen(pane)
+
+    def enter(self, pane, text):
+        """These agents drop what is typed while a session begins, so it is typed again."""
+
+        def is_held():
+            return text in self.composer(pane)
+
+        def write():
+            self._write(pane, text)
+            return happens(is_held, seconds=8)
+
+        self.wait(pane, write, "the line to arrive")
+        self._press_enter_until(pane, lambda: not is_held())
 
     def quit(self, pane):
         self.seats.remove(pane)
