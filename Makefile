@@ -58,6 +58,8 @@ test-tmux-versions: test-programs
 		echo "tmux $$version"; \
 		SELFID_TEST_TMUX=$(CURDIR)/.tools/tmux-$$version/bin/tmux $(PYTEST) tests/tmux; \
 	done
+	@scripts/install-from-conda tmux 3.1
+	SELFID_TEST_TMUX=$(CURDIR)/.tools/tmux-3.1/bin/tmux $(PYTEST) tests/tmux/test_send_routes.py
 
 test-release: test-programs
 	$(BIN)/pytest -m release
