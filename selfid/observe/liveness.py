@@ -4,6 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from selfid.agents import marks_a_sandbox
+from selfid.model import PaneRef
 from selfid.names import is_seat
 from selfid.observe.snapshot import Snapshot
 from selfid.observe.tracing import trace
@@ -121,6 +122,13 @@ def holder(pane: Pane, snapshot: Snapshot, *, leniently: bool = False) -> Placem
         if now and now.ref == pane.ref:
             return placement
     return None
+
+
+def seat_holding(ref: PaneRef, snapshot: Snapshot) -> str | None:
+    """None also where the store cannot be read."""
+    pane = snapshot.panes.get(ref)
+    placement = holder(pane, snapshot, leniently=True) if pane else None
+    return placement.seat if placement else None
 
 
 def left_its_label(placement: Placement | None, pane: Pane, snapshot: Snapshot) -> bool:

@@ -11,6 +11,7 @@ from selfid.errors import TerminalError
 from selfid.log import debug
 from selfid.model import Env, Server
 from selfid.reasons import ServerFault
+from selfid.system.children import run_briefly
 from selfid.system.sockets import connect
 
 MAX_REPLY_BYTES = 64_000_000
@@ -35,14 +36,8 @@ def run(
 ) -> subprocess.CompletedProcess[str]:
     debug("running %s for %s at %s", argv[0], *server)
     try:
-        done = subprocess.run(
-            [word.encode(errors="surrogateescape") for word in argv],
-            input=None if stdin is None else stdin.encode(),
-            stdin=subprocess.DEVNULL if stdin is None else None,
-            capture_output=True,
-            timeout=deadline,
-            env=env,
-        )
+        words = [word.encode(errors="surrogateescape") for word in argv]
+        done = run_briefly(words, deadline, None if stdin is None else stdin.encode(), env)
     except subprocess.TimeoutExpired:
         raise failure(server, "timeout") from None
     except OSError:
