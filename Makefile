@@ -1,7 +1,7 @@
 # Each target installs what it needs: Python packages into .venv, programs into the system or .tools.
 # PYTHON=... names the interpreter; without it, one of 3.11 or later is looked for.
 BIN := .venv/bin
-SHELL_SCRIPTS := .ci/run shell/*.sh scripts/*
+SHELL_SCRIPTS := .ci/run shell/*.sh shell/*.bash scripts/*
 # Where the machine allows namespaces, tests see none of its other processes.
 ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
 PYTEST = $(ISOLATED) $(BIN)/pytest -n 3

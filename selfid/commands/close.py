@@ -87,12 +87,18 @@ def _proven_site(placement: Placement, own: PaneRef | None, snapshot: Snapshot) 
         raise Refusal(Answer("none", "gone", seat=seat, hint=hint))
     if now.pane is None:
         raise TerminalError("unreachable", f"{seat} was not closed: {now.why}")
-    if now.pane.ref == own:
+    if now.pane.ref == own or (own is None and _runs_under(placement, snapshot)):
         raise Conflict(f"{seat} is in this very pane; close it from another, or exit it")
     site = Site.of(snapshot, now.pane.ref, snapshot.occupants.client_in(now.pane))
     if not site.inherits(placement):
         raise TerminalError("pane_changed", f"another agent runs in front of {seat} in {now.pane.ref}; end that first")
     return site
+
+
+def _runs_under(placement: Placement, snapshot: Snapshot) -> bool:
+    """On a hidden PTY the caller has no pane, and would still end with the one that it was started from."""
+    this = snapshot.processes.this
+    return this is not None and any(each.id == placement.root for each in snapshot.processes.ancestors(this))
 
 
 def _confirm(yes: bool | Confirm, seats: Sequence[str]) -> None:

@@ -110,7 +110,8 @@ class KittyStage(Stage):
         return self.request("launch", args=SHELL, keep_focus=True)
 
     def focused(self):
-        return next(pane for pane, window in self.windows().items() if window["is_active_window"])
+        tab = next(tab for tab in json.loads(self.request("ls"))[0]["tabs"] if tab["is_active_tab"])
+        return next(str(window["id"]) for window in tab["windows"] if window["is_active_window"])
 
     def type(self, pane, line):
         self.request("send-text", match=f"id:{pane}", data=f"text:{line}\r")

@@ -1,6 +1,6 @@
 """`close`."""
 
-from tests.stages.base import eventually
+from tests.stages.base import ACTORS, eventually
 
 
 def test_a_closed_seat_comes_back_by_name_and_not_with_its_team(any_team, home):
@@ -60,6 +60,11 @@ def test_nothing_is_closed_by_a_caller_whose_own_pane_cannot_be_told(team, home)
     home.selfid("label", "dev:a", "--pane", "%1")
     assert team.stage.ask("%1", "selfid close dev:a --yes", team.stage.daemon("%0")).code == 4
     assert team.stage.live_panes() == team.stage.panes
+
+
+def test_a_caller_on_a_hidden_pty_does_not_close_the_pane_that_it_came_from(team, home):
+    home.selfid("label", "dev:a", "--pane", "%1")
+    assert team.stage.ask("%1", "selfid close dev:a --yes", f"{ACTORS} hide {{}}").code == 6
 
 
 def test_the_session_that_is_shown_at_the_close_is_the_one_that_is_resumed(team, home):

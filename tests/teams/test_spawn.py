@@ -90,6 +90,22 @@ def test_the_users_own_hook_neither_fails_a_spawn_nor_cramps_its_pane(tmux, home
     assert are_usable(tmux)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "set -g base-index 1; set -g renumber-windows on; set -g pane-border-status bottom; set -g default-size 60x26",
+        "new-session -d -s mine; set -g default-command false; no-such-command",
+        "set-hook -g after-new-window 'split-window -dh -l 20'; run-shell 'sleep 4'",
+    ],
+)
+def test_the_users_own_configuration_does_not_stop_a_team(home, line):
+    (home.path / ".tmux.conf").write_text(line.replace("; ", "\n") + "\n")
+    assert [home.selfid("spawn", f"dev:s{n}", "--", "cat", LINES="27").code for n in range(4)] == [0] * 4
+    sizes = home.run("tmux", "list-panes", "-af", "#{@selfid_label}", "-F", "#{pane_width} #{pane_height}").out
+    assert [int(x) >= 50 and int(y) >= 12 for x, y in map(str.split, sizes.splitlines())] == [True] * 4
+    assert home.selfid("status", "--check").code == 0
+
+
 def test_a_failed_spawn_closes_its_pane_although_dead_ones_are_kept(tmux, home):
     tmux.tmux("set", "-g", "remain-on-exit", "on")
     (home.path / "broken").write_bytes(b"\0")

@@ -1,6 +1,7 @@
 """`selfid complete`, which the shells' completion calls."""
 
 import shlex
+from itertools import pairwise
 
 from selfid.cli.declarations import Argument, Command, Flag, Option
 from selfid.cli.output import Output
@@ -40,26 +41,32 @@ def _candidates(before: list[str], current: str) -> list[str]:
     verb, *words = before
     if verb not in VERBS or "--" in words[:-1]:
         return []
-    names = seat_names(with_retired=verb in ("resume", "release", "rename"))
+    if current.startswith("-") and "--" not in words:
+        return [*(option.flag for option in _options_of(verb)), "--help"]
     if words[-1:] == ["--team"]:
-        return sorted({*map(team_of, names)})
-    if current.startswith("-") or words:
-        options = [each for each in declaration(verb).parameters if isinstance(each, Option)]
-        if current.startswith("-") and "--" not in words:
-            return [*(option.flag for option in options), "--help"]
-        valued = {option.flag for option in options if not isinstance(option, Flag)}
-        has_argument = any(
-            not word.startswith("-") and previous not in valued for previous, word in zip(before, words, strict=False)
-        )
-        if has_argument or words[-1] in valued:
-            return []
-    return names if verb in TAKE_A_SEAT else []
+        return sorted({*map(team_of, seat_names(with_retired=verb == "resume"))})
+    if verb in TAKE_A_SEAT and _comes_to_the_first_argument(verb, words):
+        return seat_names(with_retired=verb in ("resume", "release", "rename"))
+    return []
+
+
+def _options_of(verb: str) -> list[Option]:
+    return [each for each in declaration(verb).parameters if isinstance(each, Option)]
+
+
+def _comes_to_the_first_argument(verb: str, words: list[str]) -> bool:
+    if not words:
+        return True
+    valued = {option.flag for option in _options_of(verb) if not isinstance(option, Flag)}
+    pairs = pairwise([verb, *words])
+    return words[-1] not in valued and all(word.startswith("-") or before in valued for before, word in pairs)
 
 
 def _for_bash(candidate: str, current: str, line: str) -> str:
     """bash inserts a candidate as it is, in place of what follows an open quote or else the last colon."""
     if quote := next((each for each in "'\"" if line.endswith(each + current)), None):
-        return candidate if quote not in candidate and not (quote == '"' and set("$`\\!") & set(candidate)) else current
+        is_special = set("'" if quote == "'" else '"$`\\!').intersection
+        return current if is_special(candidate) else candidate
     rest = candidate[current.rfind(":") + 1 :]
     return "".join(char if char.isalnum() or char in ":-_./" else f"\\{char}" for char in rest)
 

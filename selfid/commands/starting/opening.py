@@ -15,6 +15,8 @@ from selfid.observed import Direction, Pane, Tile
 
 Wish = Direction | Literal["window"] | None
 
+NO_ROOM = f"it has a window of its own, since no pane could be split into two of {MIN_COLUMNS}x{MIN_ROWS}"
+
 
 class Opening:
     """One new pane. `notes` tells the user what did not go as asked, and how to reach it."""
@@ -24,6 +26,7 @@ class Opening:
         self._seat = seat
         self._destination = destination
         self._wish = wish
+        self._has_split = False
         self._terminal = snapshot.panes.terminal(destination.server)
         self._panes = {pane.ref.id: pane for pane in snapshot.panes.listing(destination.server).panes}
         self._team = _panes_of_team(team_of(seat), destination, snapshot)
@@ -43,15 +46,16 @@ class Opening:
         if split := choose_split(
             self._tiles, caller=caller.id if caller else None, team=self._team, direction=self._wish
         ):
+            self._has_split = True
             return self._terminal.open_pane(self._panes[split.pane], argv, split.direction)
         if self._wish:
-            self._note_lack_of_room()
+            self.notes.append(NO_ROOM)
         return self._terminal.open_window(self._beside, argv, self._seat)
 
     def finish(self, pane: Pane) -> None:
         """The user's own hooks may have laid the window out anew, and made its panes too small."""
         with suppress(TerminalError, Unsupported):
-            if self._tiles and _has_shrunk(self._tiles, self._terminal.tiles(pane), pane.ref.id):
+            if self._has_split and _has_shrunk(self._tiles, self._terminal.tiles(pane), pane.ref.id):
                 self._terminal.move_to_window(pane, self._seat)
         is_in_sight = self._destination.caller or (self._destination.is_named and self._beside)
         if not is_in_sight and (hint := self._terminal.attach_hint(pane)):
@@ -68,11 +72,6 @@ class Opening:
             )
         return self._terminal.open_pane(beside, argv, direction)
 
-    def _note_lack_of_room(self) -> None:
-        self.notes.append(
-            f"it has a window of its own, since no pane could be split into two of {MIN_COLUMNS}x{MIN_ROWS}"
-        )
-
 
 def _panes_of_team(team: str, destination: Destination, snapshot: Snapshot) -> list[str]:
     """Their ids, the oldest first."""
@@ -84,6 +83,5 @@ def _panes_of_team(team: str, destination: Destination, snapshot: Snapshot) -> l
 
 
 def _has_shrunk(before: Sequence[Tile], after: Sequence[Tile], new: str) -> bool:
-    window = [tile for own in after if own.pane == new for tile in after if tile.window == own.window]
-    were_small = {tile.pane for tile in before if not is_usable(tile)}
-    return len(window) > 1 and any(not is_usable(tile) and tile.pane not in were_small for tile in window)
+    should_be_usable = {new, *(tile.pane for tile in before if is_usable(tile))}
+    return any(tile.pane in should_be_usable and not is_usable(tile) for tile in after)
