@@ -6,6 +6,7 @@ SHELL_SCRIPTS := .ci/run shell/*.sh shell/*.bash scripts/*
 ISOLATED = $(shell scripts/isolated true 2>/dev/null && echo scripts/isolated)
 PYTEST = $(ISOLATED) $(BIN)/pytest -n 3
 EVERYDAY = -m "not (agents or desktop or release or soak)"
+WITHOUT_TESTS_OF_STAND_INS = --ignore tests/herdr/test_contract.py --ignore tests/terminals/test_stages.py
 
 .PHONY: demo test test-macos lint lint-workflow test-agents test-other-agents test-herdr test-terminals test-tmux-versions test-release soak bench test-programs always
 
@@ -17,7 +18,7 @@ test: lint test-programs
 	$(PYTEST) $(EVERYDAY)
 
 test-macos: test-programs .venv/lowest/installed
-	SELFID_TEST_MACOS=1 $(ISOLATED) .venv/lowest/bin/pytest -n 3 $(EVERYDAY)
+	SELFID_TEST_MACOS=1 $(ISOLATED) .venv/lowest/bin/pytest -n 3 $(EVERYDAY) $(WITHOUT_TESTS_OF_STAND_INS)
 
 lint: .venv/dev-tools
 	@scripts/install-programs shellcheck

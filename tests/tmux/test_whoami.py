@@ -272,7 +272,8 @@ def test_tmux_is_known_under_any_name_from_inside_and_from_outside(home, name):
     shutil.copy(real, program)
     command, outcome = home.job("selfid whoami")
     libraries = {"LD_LIBRARY_PATH": f"{os.path.dirname(real)}/../lib"}
-    home.run(program, "-S", home.path / "own.sock", "-f", os.devnull, "new", "-d", f"{command}; cat", **libraries)
+    line = f"{command} & python -c 'input()'; :"  # macOS would hide the variables of a pane with only a shell and cat
+    home.run(program, "-S", home.path / "own.sock", "-f", os.devnull, "new", "-d", line, **libraries)
     assert outcome().out == f"tmux:{home.path}/own.sock:%0"
     assert home.selfid("label", "dev:alice", "--pane", "%0").out == outcome().out
 

@@ -44,7 +44,7 @@ class Herdr(HerdrTabs):
     def list_panes(self, near: Process | None = None) -> Listing:
         self.address = os.path.realpath(self.address)
         with calls.understood(self.server):
-            if near and (hint := near.env_hints.get("HERDR_PANE_ID")):
+            if near and (hint := self.processes.pane_hint(near, "HERDR_PANE_ID")):
                 found, processes = self._ask_all([("pane.get", {"pane_id": hint}), _process_info(hint)])
                 if found and processes and _shell_pid(processes) == near.pid:
                     return Listing(self.server, self._pid, (self._pane(found["pane"], near.pid),), complete=False)
