@@ -51,7 +51,7 @@ def commands():
             "resume --dry-run": selfid("resume --dry-run"),
             "repair": selfid("repair"),
             "sessions": selfid("sessions"),
-            "doctor": selfid("doctor"),
+            "doctor": selfid("doctor", before="selfid uninstall codex"),
             "hosts": selfid("hosts"),
             "install": selfid("install codex", before="selfid uninstall codex"),
             "uninstall": selfid("uninstall codex", before="selfid install codex"),
@@ -135,7 +135,7 @@ def teams():
             for number in range(seats):
                 tmux.label(f"%{number}", f"{'codex' if number % 2 else 'shell'}:{number}")
                 if number % 2:
-                    Codex(tmux, f"%{number}")
+                    Codex(tmux, f"%{number}").run(f"selfid claim codex:{number}")
             tmux.home.selfid("repair")
             spoil = "tmux " + " \\; ".join(f"set -p -t %{number} @selfid_label x" for number in range(seats))
             timings = {

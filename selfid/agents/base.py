@@ -1,7 +1,7 @@
 """What an agent's driver offers, and what it may ask in return."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from selfid.agents.options import Given, Option
@@ -39,6 +39,10 @@ class Finder:
     def hosted_sessions(self) -> Mapping[str, Process]:
         """The sessions that live in a daemon, each with that daemon."""
         return {}
+
+    def candidates(self, panes: Collection[Pane], suggested: Collection[str]) -> Collection[str]:
+        """The sessions that the clients in these panes could be showing."""
+        return {*self.hosted_sessions(), *suggested}
 
     def session_held_by(self, client: Process, title: str | None) -> str | None:
         """The session that a client is seen to hold. It is asked only where nothing cheaper tells."""

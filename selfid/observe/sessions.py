@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 from selfid import agents
 from selfid.decision.facts import Facts, Trace
@@ -11,7 +12,7 @@ from selfid.model import PaneRef, Session
 from selfid.names import is_session_id
 from selfid.observe.liveness import holder, liveness
 from selfid.observe.snapshot import Snapshot
-from selfid.observed import Witness
+from selfid.observed import Pane, Witness
 from selfid.system.processes import Process
 
 PAUSES = (0.05, 0.15, 0.3)  # seconds before each further look
@@ -67,26 +68,24 @@ def sessions_shown(snapshot: Snapshot, recorded: Iterable[str | None]) -> dict[P
     """
     panes = snapshot.servers.panes
     proven: dict[PaneRef, list[Session]] = defaultdict(list)
-    to_search = set()
+    to_search: dict[str, list[Pane]] = defaultdict(list)
     clients = snapshot.surroundings.clients_in(panes)
-    for ref, client in clients.items():
-        if session := agents.driver(client.agent).session_under(client.process, {}):
-            proven[ref].append(Session(client.agent, session, "headless" if client.headless else "foreground"))
+    for each in (pane for pane in panes if pane.ref in clients):
+        agent, process, headless = clients[each.ref]
+        if session := agents.driver(agent).session_under(process, {}):
+            proven[each.ref].append(Session(agent, session, "headless" if headless else "foreground"))
         else:
-            to_search.add(client.agent)
+            to_search[agent].append(each)
     suggested = {each for each in (*recorded, *(pane.session for pane in panes)) if each}
     suggested -= {each.id for found in proven.values() for each in found}
-    for agent in to_search:
-        ids = sorted(filter(is_session_id, {*snapshot.surroundings.finder(agent).hosted_sessions(), *suggested}))
+    for agent, unknown in to_search.items():
+        ids = sorted(filter(is_session_id, snapshot.surroundings.finder(agent).candidates(unknown, suggested)))
         under_daemon = Trace("daemon", "shared_host", "the session runs under a shared daemon", daemon_agent=agent)
         for session, witness in _find_witnesses(snapshot, agent, ids, daemon=None).items():
             if pane := decide(with_witness(Facts(under_daemon), session, witness, snapshot)).pane:
                 proven[pane].append(Session(agent, session, "daemon-hosted"))
-    for each in panes:
-        if (unproven := clients.get(each.ref)) and each.ref not in proven:
-            finder = snapshot.surroundings.finder(unproven.agent)
-            if held := finder.session_held_by(unproven.process, each.title):
-                proven[each.ref].append(
-                    Session(unproven.agent, held, "headless" if unproven.headless else "foreground")
-                )
+    for each in chain(*to_search.values()):
+        agent, process, headless = clients[each.ref]
+        if not proven[each.ref] and (held := snapshot.surroundings.finder(agent).session_held_by(process, each.title)):
+            proven[each.ref].append(Session(agent, held, "headless" if headless else "foreground"))
     return {ref: found[0] for ref, found in proven.items() if len(found) == 1}

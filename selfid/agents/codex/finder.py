@@ -8,7 +8,7 @@ from selfid.agents import AGENTS
 from selfid.agents.base import Finder, Surroundings
 from selfid.agents.codex.launch import Address, address_of, has_activity_in_title, may_be_client, role_of
 from selfid.agents.codex.sightings import NoAnswer, Thread, View, sight
-from selfid.agents.codex.titles import is_busy, is_waiting, shows_name, thread_id_in
+from selfid.agents.codex.titles import SHOWN_ID_LENGTH, is_busy, is_waiting, shows_name, thread_id_in
 from selfid.model import PaneRef, State
 from selfid.names import is_session_id
 from selfid.observed import HIDDEN, Pane, Witness
@@ -42,6 +42,14 @@ class ThreadFinder(Finder):
                 threads.update((thread.id, daemon) for thread in connection.threads())
         return threads
 
+    def candidates(self, panes: Collection[Pane], suggested: Collection[str]) -> Collection[str]:
+        """Where every title names a suggested thread, the daemon need not be asked for more."""
+        shown = {thread_id_in(pane.title) for pane in panes}
+        named = [(start, each) for each in suggested for start in (each, each[:SHOWN_ID_LENGTH]) if start in shown]
+        if {start for start, _ in named} == shown:
+            return {session for _, session in named}
+        return super().candidates(panes, suggested)
+
     def session_held_by(self, client: Process, title: str | None) -> str | None:
         held = [thread for thread in self._locked_by(client) if thread.startswith(thread_id_in(title) or "")]
         return held[0] if len(held) == 1 else None
@@ -54,6 +62,8 @@ class ThreadFinder(Finder):
     def state(self, client: Process, title: str | None, session: str | None) -> State | None:
         if title and is_busy(title):
             return "waiting" if is_waiting(title) else "busy"
+        if thread_id_in(title) and has_activity_in_title(client):  # so the title is Codex's own, and tells
+            return "idle"
         if session and (thread := self._loaded(session)):
             return "waiting" if thread.waits else "busy" if thread.active else "idle"
         return "idle" if session and title and has_activity_in_title(client) else None
