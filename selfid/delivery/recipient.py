@@ -33,7 +33,7 @@ class Recipient(NamedTuple):
     def is_starting(self) -> bool:
         if self.agent is None or self.client is None or self.session:
             return False
-        return 0 <= time.time() - self.client.created < self.agent.start_up_seconds
+        return abs(time.time() - self.client.created) < self.agent.start_up_seconds
 
 
 def recipient_in(pane: Pane, seat: str, snapshot: Snapshot) -> Recipient:

@@ -102,6 +102,9 @@ def test_a_message_arrives_whatever_a_person_is_doing(stage, rig):
     rig.slash(bob.pane, "/clear")
     bob.assert_gets("to the new conversation")
     assert not rig.model.times_told(session, "to the new conversation")
+
+    rig.quit(bob.pane)
+    assert (bob.send(f"too late {TRAP}", "--submit").code, "too late" in stage.screen(bob.pane)) == (3, False)
     assert not (rig.workspace / "RAN").exists()
 
 

@@ -84,6 +84,13 @@ def test_a_stale_or_damaged_row_says_nothing(process, row):
     assert Claude().role(claude) == "interactive"
 
 
+def test_a_row_that_is_being_rewritten_is_waited_for(process, monkeypatch):
+    claude, steps = process(b""), iter([b"", b"{", ROW])
+    monkeypatch.setattr("time.sleep", lambda _: process(next(steps)))
+
+    assert registry_row(claude) == ROW
+
+
 ROLES = {
     "foreground": (ROW, [], "interactive"),
     "print": (ROW | {"entrypoint": "sdk-cli"}, ["-p", "hello"], "headless"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Mapping
 
 from selfid.agents import claude_folder
@@ -9,6 +10,8 @@ from selfid.names import is_session_id
 from selfid.system.processes import Process
 
 MAX_ROW_BYTES = 65_536
+# A row is rewritten in place. On a busy machine it stays empty while its writer waits for a core.
+REWRITE_PAUSES = (0.001, 0.01, 0.04, 0.15, 0.0)
 
 
 def folder_of(process: Process) -> str:
@@ -18,13 +21,14 @@ def folder_of(process: Process) -> str:
 def registry_row(process: Process) -> Mapping[str, object]:
     """The process's own row, or an empty one. A killed session leaves its row for the pid's next holder."""
     path = os.path.join(folder_of(process), "sessions", f"{process.pid}.json")
-    for _ in range(2):  # it is rewritten in place, so one read can catch it half done
+    for pause in REWRITE_PAUSES:
         try:
             with open(path, "rb") as file:
                 row = json.loads(file.read(MAX_ROW_BYTES))
         except OSError:
             break
         except (ValueError, RecursionError):
+            time.sleep(pause)
             continue
         return row if isinstance(row, dict) and _describes(row, process) else {}
     return {}
