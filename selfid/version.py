@@ -1,3 +1,3 @@
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 VERSION_LINE = f"selfid {__version__}"
