@@ -76,7 +76,7 @@ bench: test-programs
 	$(ISOLATED) $(BIN)/python -m bench $(ONLY)
 
 test-programs: .venv/dev-tools
-	@scripts/install-programs tmux screen ps script git zsh fish vim sshd ssh ss
+	@scripts/install-programs tmux screen ps script git zsh fish vim sshd ssh ss tmate
 
 # Checked on every run, since its Python can be too old, or gone after an upgrade.
 .venv/pyvenv.cfg: always

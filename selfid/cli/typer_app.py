@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from selfid.cli.declarations import Command, Flag, Option, Parameter, Values
 from selfid.cli.verbs import VERBS, declaration
@@ -22,6 +22,17 @@ class _GroupedHelp(TyperGroup):
             if group:
                 with formatter.section(group):
                     formatter.write_dl([(command.name, command.summary) for command in commands])
+
+
+class _UntypedHelp(TyperCommand):
+    """Typer's own shows a Python type after each argument's name."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        parameters = declaration(str(self.name)).parameters
+        if arguments := [(each.metavar, each.help) for each in parameters if not isinstance(each, Option)]:
+            with formatter.section("Arguments"):
+                formatter.write_dl(arguments)
+        super().format_options(ctx, formatter)
 
 
 def parse_and_run(words: list[str], run: Runner) -> int:
@@ -47,6 +58,7 @@ def build(commands: Iterable[Command], run: Runner) -> typer.Typer:
     for command in commands:
         register = app.command(
             command.name,
+            cls=_UntypedHelp,
             help=command.summary,
             epilog=f"\b\nExample: {command.example}",  # a paragraph that begins with \b is not wrapped
             hidden=command.group is None,
@@ -88,6 +100,6 @@ def _in_signature(parameter: Parameter) -> inspect.Parameter:
     elif isinstance(parameter, Option):
         described = typer.Option(default, parameter.flag, metavar=parameter.metavar, help=parameter.help)
     else:
-        described = typer.Argument(default, metavar=parameter.metavar, help=parameter.help)
+        described = typer.Argument(default, metavar=parameter.metavar, hidden=True)
     kind = bool if isinstance(parameter, Flag) else list[str] if parameter.many else str
     return inspect.Parameter(parameter.name, inspect.Parameter.KEYWORD_ONLY, default=described, annotation=kind)

@@ -11,7 +11,6 @@ from tests.faults.crowd import Commuter, Ledger, Resident
 
 def run_crowd(tmux, seats, operations, seconds, seed):
     """Every member checks each of its answers as it goes."""
-    tmux.home.configure("deadline: 30")  # the crowd starves tmux of processor time
     ledger, failed, give_up = Ledger(), threading.Event(), time.monotonic() + seconds
     daemon = tmux.daemon("%0")
     names = [f"soak:{number}" for number in range(seats)]
@@ -48,6 +47,7 @@ def assert_comes_to_rest(tmux, ledger):
 
 
 def test_a_small_crowd_gets_no_wrong_answer_while_its_panes_come_and_go(tmux):
+    tmux.home.configure("deadline: 30")  # other tests run beside this one, and can starve tmux of processor time
     counts = run_crowd(tmux, seats=8, operations=300, seconds=300, seed=1).counts
     assert counts["conflict"] and counts["panes moved"] and counts["panes killed"] + counts["panes respawned"]
 

@@ -50,7 +50,8 @@ def test_the_help_describes_each_parameter_and_has_the_example(command, capsys):
     assert typer_app.parse_and_run([command.name, "--help"], run=None) == 0
     shown = " ".join(capsys.readouterr().out.split())
     texts = [command.example, *(each.help for each in command.parameters)]
-    assert ([text for text in texts if text not in shown], "<bool>" in shown) == ([], False)
+    assert [text for text in texts if text not in shown] == []
+    assert [kind for kind in ("<bool>", "<str>", "<list") if kind in shown] == []
 
 
 def test_a_usage_error_points_to_the_commands_own_help(home):
