@@ -83,7 +83,8 @@ def as_the_agent_would(seat, line):
     changes = reply.json["hookSpecificOutput"] if reply.out else {}
     line = changes.get("updatedInput", {}).get("command", line)
     settings = seat.home.path / {Codex: ".codex/rules/selfid.rules", Claude: ".claude/settings.json"}[type(seat)]
-    is_let_out = settings.exists() and all(word in settings.read_text() for word in shlex.split(line)[:6])
+    program = shlex.split(line)[0]
+    is_let_out = program.startswith("/") and settings.exists() and program in settings.read_text()
     return seat.run(line) if is_let_out else in_seatbelt(seat, line)
 
 
