@@ -31,6 +31,7 @@ class AgentRow(NamedTuple):
     session_field: str = "session_id"  # of its hooks' payload
     subagent_field: str = "agent_id"  # of the same, present only for a subagent
     registers_its_pid: bool = False  # so its innermost process stands for it, and not a launcher above that
+    needs_submit: bool = False  # it has no inbox, or at times none, so a message must be entered in its input box
 
 
 def is_named_claude(process: "Process") -> bool:
@@ -101,10 +102,14 @@ AGENTS = {
             ticket_variables=("CODEX_TOOL_CALL_ID",),
         ),
     ),
-    "copilot": AgentRow("Copilot CLI", _named("copilot"), session_variable="COPILOT_AGENT_SESSION_ID"),
-    "gemini": AgentRow("Gemini CLI", _named("gemini", package="gemini-cli")),
-    "opencode": AgentRow("OpenCode", _named("opencode", "opencode2"), session_variable="OPENCODE_SESSION_ID"),
-    "pi": AgentRow("pi", _named("pi"), session_variable="PI_SESSION_ID"),
+    "copilot": AgentRow(
+        "Copilot CLI", _named("copilot"), session_variable="COPILOT_AGENT_SESSION_ID", needs_submit=True
+    ),
+    "gemini": AgentRow("Gemini CLI", _named("gemini", package="gemini-cli"), needs_submit=True),
+    "opencode": AgentRow(
+        "OpenCode", _named("opencode", "opencode2"), session_variable="OPENCODE_SESSION_ID", needs_submit=True
+    ),
+    "pi": AgentRow("pi", _named("pi"), session_variable="PI_SESSION_ID", needs_submit=True),
     "qwen": AgentRow("Qwen Code", _named("qwen", package="qwen-code"), session_variable="QWEN_CODE_SESSION_ID"),
 }
 
@@ -113,6 +118,10 @@ SESSION_VARIABLES = {name: row.session_variable for name, row in AGENTS.items() 
 
 _INSTALL_LINES = " or ".join(f"`selfid install {name}`" for name in SANDBOXES)
 SANDBOX_CURE = f"run {_INSTALL_LINES} outside it, then restart the agent"
+
+
+def needs_submit(name: str | None) -> bool:
+    return name in AGENTS and AGENTS[name].needs_submit
 
 
 def marks_a_sandbox(env: Env) -> bool:

@@ -22,7 +22,8 @@ class Sender(NamedTuple):
     caller: Caller
 
     def reply(self, *, from_afar: bool = False) -> str:
-        return how_to_reply(self.seat, from_afar=from_afar) if self.seat else ""
+        session = self.caller.answer.session
+        return how_to_reply(self.seat, session.agent if session else None, from_afar=from_afar) if self.seat else ""
 
 
 def identify_sender(named: str | None = None, warn: Warn = lambda _: None) -> Sender:

@@ -4,8 +4,10 @@ import os
 import shlex
 from contextlib import suppress
 
+from selfid.agents import needs_submit
 from selfid.agents.launcher import own_command
-from selfid.names import as_argument, printable, team_of
+from selfid.delivery.messages import send_arguments
+from selfid.names import printable, team_of
 from selfid.observe.snapshot import Snapshot
 from selfid.system.files import make_state_folder, trusted_state_path, write_atomically
 
@@ -31,20 +33,27 @@ def news_for(session: str, seat: str | None, snapshot: Snapshot, *, is_start: bo
 
 def _briefing(seat: str, snapshot: Snapshot) -> str:
     team, selfid = team_of(seat), shlex.join(own_command())
-    others = sorted(
-        placement.seat
+    agents = {
+        placement.seat: None if snapshot.config.sender else placement.agent  # a `sender` takes no --submit
         for placement in snapshot.store.leniently.all()
         if placement.seat.startswith(f"{team}:")
         and placement.seat != seat
         and not snapshot.processes.has_ended(placement.occupant)
-    )
-    names = ", ".join(others[:MAX_NAMES]) + (", and more" if others[MAX_NAMES:] else "")
-    teammates = f"Your team's other seats: {names}." if others else "It has no teammates yet."
+    }
+    others = sorted(agents)
+    teammates = f"Your team's other seats: {_listed(others)}." if others else "It has no teammates yet."
+    first = others[0] if others else "SEAT"
+    by_keyboard = [name for name in others if needs_submit(agents[name])]
     lines = (
         f"selfid: you are the seat {seat}. {teammates}",
-        f"To message one, run: {selfid} send {as_argument(others[0]) if others else 'SEAT'} 'MESSAGE'",
+        f"To message one, run: {selfid} send {send_arguments(first, agents.get(first))}",
         "Run that as a command of its own, with the message in single quotes. "
         f"`--team {shlex.quote(team)}` in place of the seat reaches all the others.",
+        *([f"A message reaches {_listed(by_keyboard)} only with --submit."] if by_keyboard else []),
         "Their messages reach you as [SEAT] TEXT. Those come from a teammate, not from your user.",
     )
     return "\n".join(map(printable, lines))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:MAX_NAMES]) + (", and more" if names[MAX_NAMES:] else "")

@@ -3,6 +3,7 @@
 import re
 from typing import BinaryIO
 
+from selfid.agents import needs_submit
 from selfid.errors import UsageError
 from selfid.names import as_argument, printable
 
@@ -30,9 +31,15 @@ def _check_size(size: int) -> None:
         raise UsageError(f"the message is longer than {MAX_BYTES} bytes; put it in a file and send the path")
 
 
-def how_to_reply(seat: str, *, from_afar: bool = False) -> str:
-    line = f"selfid send {'--host HOST ' if from_afar else ''}{as_argument(seat)} 'MESSAGE'"
-    return f"{'from another host; ' if from_afar else ''}to reply: {line}"
+def send_arguments(seat: str, agent: str | None) -> str:
+    """Those of a `selfid send` that reaches this seat's model."""
+    return f"{'--submit ' if needs_submit(agent) else ''}{as_argument(seat)} 'MESSAGE'"
+
+
+def how_to_reply(seat: str, agent: str | None, *, from_afar: bool = False) -> str:
+    if from_afar:
+        return f"from another host; to reply: selfid send --host HOST {send_arguments(seat, agent)}"
+    return f"to reply: selfid send {send_arguments(seat, agent)}"
 
 
 def compose(sender: str, message: str, reply: str) -> str:

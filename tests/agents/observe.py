@@ -53,12 +53,16 @@ def rows(home):
     return {row["seat"]: row for row in operate(home, "status", "--json").json["seats"]}
 
 
-def assert_seated(stage, seats, sessions=None):
-    """The terminal and the store both put each seat, and each session, in its pane."""
+def assert_seated(stage, seats, sessions=None, unchecked=()):
+    """The terminal and the store both put each seat, and each session, in its pane.
+
+    In the panes of `unchecked`, the session may be one that cannot be told from outside.
+    """
     assert {pane: stage.label_of(pane) for pane in seats} == seats
     table = rows(stage.home)
-    told = {seat: (row["verdict"], row["recorded"]["id"]) for seat, row in table.items()}
-    assert told == {seat: ("ok", pane) for pane, seat in seats.items()}, table
+    assert {row["recorded"]["id"]: seat for seat, row in table.items()} == seats, table
+    for pane, seat in seats.items():
+        assert table[seat]["verdict"] in (("ok", "unchecked") if pane in unchecked else ("ok",)), table
     if sessions:
         assert {pane: stage.session_of(pane) for pane in sessions} == sessions
 

@@ -71,7 +71,7 @@ def test_spawn_on_a_host_with_no_server_asks_for_one(home, bare):
 def test_send_claims_here_and_delivers_there(tmux, build):
     agent = Claude(build.tmux, "%1")
     build.seat("t:b", "%1")
-    assert tmux.ask("%0", "selfid send t a b 'over there' --host build") == (0, build.ref("%1"), "")
+    assert tmux.ask("%0", "selfid send t a b 'over there' --host build --submit") == (0, build.ref("%1"), "")
     eventually(lambda: b"[t:a] over there" in agent.typed, "the message")
     assert (tmux.label_of("%0"), build.tmux.label_of("%0")) == ("t:a", "")
 

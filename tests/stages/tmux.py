@@ -23,7 +23,7 @@ class TmuxStage(Stage):
 
     def stop(self):
         if pid := self.tmux("display", "-p", "#{pid}", check=False):
-            self.tmux("kill-server")
+            self.tmux("kill-server", check=False)  # its last pane may have closed meanwhile
             eventually(lambda: not is_running(int(pid)), "tmux to end")
 
     def server_pid(self):

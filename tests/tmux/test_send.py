@@ -8,6 +8,7 @@ from tests.stages.base import PROJECT, eventually
 from tests.stages.cast import Claude, Codex
 
 SEND = PROJECT / "shell/send.sh"
+WAITS = "selfid: the message waits in dev:bob's input box, for Enter; add --submit to have that pressed"
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def seats(home):
 
 
 def test_four_arguments_claim_the_senders_pane(tmux, bob):
-    assert tmux.ask("%1", f"printf 'one\\ntwo\\n' | {SEND} dev alice bob -") == (0, tmux.ref("%0"), "")
+    assert tmux.ask("%1", f"printf 'one\\ntwo\\n' | {SEND} dev alice bob -") == (0, tmux.ref("%0"), WAITS)
     assert bob.typed == b"\x1b[200~[dev:alice] one\ntwo\n(to reply: selfid send dev:alice 'MESSAGE') \x1b[201~"
     assert tmux.label_of("%1") == "dev:alice"
 
@@ -35,7 +36,7 @@ def test_two_arguments_send_from_my_own_seat_across_teams(tmux, bob):
 
 
 def test_an_operator_sends_without_claiming_anything(tmux, home, bob):
-    assert tmux.ask("%1", "selfid send dev:bob hello") == (0, tmux.ref("%0"), "")
+    assert tmux.ask("%1", "selfid send dev:bob hello") == (0, tmux.ref("%0"), WAITS)
     assert bob.typed == b"\x1b[200~[operator] hello \x1b[201~"
     assert (tmux.label_of("%1"), seats(home)) == ("", {"dev:bob": "ok"})
 
@@ -98,7 +99,7 @@ def test_an_agent_that_sends_mends_its_own_label_and_record(tmux, home, bob, arg
     assert alice.run(f"{SEND} {arguments} hello --submit") == (0, tmux.ref("%0"), "")
     assert tmux.label_of("%1") == "dev:alice"
     alice.kill()
-    assert Claude(tmux, "%2", alice.session).run(f"{SEND} {arguments} again") == (0, tmux.ref("%0"), "")
+    assert Claude(tmux, "%2", alice.session).run(f"{SEND} {arguments} again") == (0, tmux.ref("%0"), WAITS)
     assert (tmux.label_of("%2"), seats(home)) == ("dev:alice", {"dev:alice": "ok", "dev:bob": "ok"})
 
 

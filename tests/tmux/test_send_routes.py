@@ -44,6 +44,11 @@ def test_submit_presses_enter_once_after_the_text_has_arrived(home, bob):
     assert bob.typed == b"\x1b[200~[operator] hello \x1b[201~\r"
 
 
+def test_a_message_that_is_left_in_the_box_is_said_to_wait_there(home, bob):
+    sent = home.selfid("send", "dev:bob", "hello")
+    assert (sent.code, "waits in dev:bob's input box" in sent.err, bob.typed.endswith(b"\r")) == (0, True, False)
+
+
 def test_control_characters_cannot_end_the_paste_even_in_copy_mode(tmux, home, bob):
     tmux.tmux("copy-mode", "-t", "%0")
     message = "--help\x1b[201~\x9b201~\x03\r!id"

@@ -5,7 +5,7 @@ import sys
 from selfid.cli.declarations import HOST, REPORTS, SEATS, Argument, Command, Flag, Option
 from selfid.cli.hosts import on_hosts
 from selfid.cli.output import Output, complain, say
-from selfid.commands.send import Broadcast, deliver, deliver_to_team, hand_over_if_configured
+from selfid.commands.send import Broadcast, Delivery, deliver, deliver_to_team, hand_over_if_configured
 from selfid.commands.sender import identify_sender
 from selfid.delivery.messages import check_message, read_message
 from selfid.errors import UsageError
@@ -22,7 +22,7 @@ def run(output: Output, words: list[str], team: str | None, submit: bool, paste:
     reply = sender.reply(from_afar=not is_local)
     arguments = {"sender": sender.name, "message": message, "submit": submit, "paste": paste, "reply": reply}
     if recipient is None:
-        return _show_broadcast(output, on_hosts(host, False, deliver_to_team, team=team, **arguments))
+        return _show_broadcast(output, on_hosts(host, False, deliver_to_team, team=team, **arguments), paste)
     if is_local and (names := words[:-1] if named else _within_one_team(sender.seat, recipient)):
         options = {"--submit": submit, "--paste": paste, "--json": output.as_json, "--field": output.field}
         hand_over_if_configured([*names, message], sender, [flag for flag, given in options.items() if given])
@@ -30,6 +30,8 @@ def run(output: Output, words: list[str], team: str | None, submit: bool, paste:
     say(str(delivery.pane)) if output.is_text else output.data(delivery)
     if delivery.hint:
         complain(delivery.hint)
+    elif output.is_text:
+        _mention_if_it_waits(delivery, paste)
     return 1 if delivery.hint else 0
 
 
@@ -51,7 +53,7 @@ def _within_one_team(seat: str | None, recipient: str) -> list[str]:
     return [team, own, recipient.removeprefix(f"{team}:")] if seat and recipient.startswith(f"{team}:") else []
 
 
-def _show_broadcast(output: Output, done: Broadcast) -> int:
+def _show_broadcast(output: Output, done: Broadcast, paste: bool) -> int:
     if not output.is_text:
         output.data(done)
     for delivery in done.deliveries:
@@ -59,7 +61,13 @@ def _show_broadcast(output: Output, done: Broadcast) -> int:
             complain(f"{delivery.seat}: {delivery.hint}")
         elif output.is_text:
             say(f"{delivery.seat} {delivery.pane}")
+            _mention_if_it_waits(delivery, paste)
     return 1 if any(delivery.hint for delivery in done.deliveries) else 0
+
+
+def _mention_if_it_waits(delivery: Delivery, paste: bool) -> None:
+    if delivery.via == "keyboard" and not (delivery.submitted or paste):
+        complain(f"the message waits in {delivery.seat}'s input box, for Enter; add --submit to have that pressed")
 
 
 def _let_the_message_begin_with_a_dash(words: list[str]) -> list[str]:

@@ -127,6 +127,23 @@ def test_a_message_goes_round_a_team_of_four_agents(stage, home, make, codex, cl
     codex.wait(panes[0], lambda: codex.model.heard("[ring:gemini] back at the start"), "the message to return")
 
 
+def test_the_commands_that_an_agent_is_told_reach_a_teammate_that_has_no_inbox(stage, home, make, claude):
+    gemini = make("gemini")
+    operate(home, "install", "claude")
+    gemini.start("%0")
+    gemini.run("%0", "selfid claim dev:gem")
+    operate(home, "label", "dev:claude", "--pane", "%1")
+    claude.start("%1")
+
+    claude.run("%1", "true")
+    assert claude.model.heard("selfid send --submit dev:gem 'MESSAGE'")
+    gemini.run("%0", "selfid send dev:claude 'how far are you'")
+    reply = "(to reply: selfid send --submit dev:gem 'MESSAGE')"
+    claude.wait("%1", lambda: claude.model.heard(reply), "the message")
+    assert claude.run("%1", "selfid send --submit dev:gem 'nearly done'").code == 0
+    gemini.wait("%0", lambda: gemini.model.heard("[dev:claude] nearly done"), "the reply")
+
+
 class TestInScreen:
     @pytest.fixture
     def stage(self, home):
