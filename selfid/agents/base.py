@@ -100,6 +100,7 @@ class Agent:
     paste_placeholder: ClassVar[str] = ""  # the start of what its box shows for a long paste, which ends in "]"
     pause_before_enter: ClassVar[float] = 0.0  # seconds after a paste, in which it would take Enter for a new line
     start_up_seconds: ClassVar[float] = 0.0  # how long a sender waits for a new client's session, to use its inbox
+    shows_session_at_start: ClassVar[bool] = True  # with no hook and no prompt, so that `spawn` can wait for it
     ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
     options: ClassVar[Mapping[str, Option]] = {}  # of its command line
     profile_variables: ClassVar[tuple[str, ...]] = ()  # they choose its settings and account, and are stored

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from selfid.agents.base import Agent, HookEvents, HookObstacle, Resumption
@@ -12,7 +13,8 @@ from selfid.agents.options import Given, Option, as_arguments, split_arguments
 from selfid.agents.payloads import specific_output
 from selfid.agents.records import RecordFinder, home_of, in_job_of, set_by, written_since
 from selfid.model import Env
-from selfid.observed import Role
+from selfid.names import is_session_id
+from selfid.observed import HIDDEN, Role
 from selfid.system.processes import Process
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ class Copilot(Agent):
         if session := set_by(process, SESSION, env):
             return session
         # After /new the earlier session stays open too, and only the hook can tell which one is in use.
-        opened, noted = _open_in(process), noted_session(process)
+        opened, noted = _open_in(process) or _resumed_by(process), noted_session(process)
         return noted if noted in opened else opened[0] if len(opened) == 1 else None
 
     def is_subagent(self, session: str, runner: Process, env: Env) -> bool:
@@ -103,6 +105,13 @@ class Copilot(Agent):
 
 def _folder(env: Env) -> str:
     return env.get("COPILOT_HOME") or os.path.join(home_of(env), ".copilot")
+
+
+def _resumed_by(client: Process) -> list[str]:
+    """A session that the command line names gets no lock at first."""
+    words = [] if client.arguments is HIDDEN else " ".join(client.arguments).replace("=", " ").split()
+    named = (word for option, word in pairwise(words) if option in ("-r", "--resume") and is_session_id(word))
+    return [each for each in named if os.path.isdir(os.path.join(_folder(client.env_hints), "session-state", each))]
 
 
 def _open_in(client: Process) -> list[str]:

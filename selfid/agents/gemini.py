@@ -51,6 +51,7 @@ class Gemini(Agent):
     after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted Text"
     pause_before_enter = 0.15
+    shows_session_at_start = False
     options = OPTIONS
     profile_variables = ("GEMINI_CLI_HOME", "GEMINI_MODEL", "GEMINI_SANDBOX", "GOOGLE_CLOUD_PROJECT")
     secret_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL")

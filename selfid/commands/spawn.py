@@ -19,6 +19,7 @@ from selfid.observe.snapshot import Snapshot
 from selfid.seats.launches import launch_of_command
 
 ARRIVAL_SECONDS = 8
+FAILURE_SECONDS = 1  # in which a command that cannot start has ended
 
 
 def spawn(
@@ -44,10 +45,12 @@ def spawn(
         return refusal.answer
     site, changes, notes = start(asked, destination, wish, snapshot)
     if agent := asked.launch.agent:
-        arrival = await_agents({seat: site}, "spawn", ARRIVAL_SECONDS, snapshot)[seat]
+        is_awaited = agents.driver(agent).shows_session_at_start
+        seconds = ARRIVAL_SECONDS if is_awaited else FAILURE_SECONDS
+        arrival = await_agents({seat: site}, "spawn", seconds, snapshot)[seat]
         if arrival == "ended":
             notes = [f"{agent} has ended already; if it should not have, run it by hand to see why"]
-        elif arrival == "not yet":
+        elif arrival == "not yet" and is_awaited:
             notes.append(
                 f"{agent} shows no session yet; once it does, its hook or `selfid repair` records it for `resume`"
             )

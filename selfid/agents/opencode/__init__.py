@@ -32,6 +32,7 @@ class Opencode(Agent):
     hook_events = HookEvents(session_start="SessionStart", before_tool="BeforeRequest")  # as our script names them
     after_install = "restart its clients, and any server of OpenCode 1"
     paste_placeholder = "[Pasted ~"
+    shows_session_at_start = False
     options = OPTIONS
     profile_variables = ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_PERMISSION")
     secret_variables = ("OPENCODE_PASSWORD", "OPENCODE_SERVER_PASSWORD", "OPENCODE_CONFIG_CONTENT")
@@ -44,7 +45,7 @@ class Opencode(Agent):
         if session := set_by(process, SESSION, env):
             return session
         if env and role_of(process) == "serving":
-            return _only_busy_session(process)
+            return _only_busy_session(process, env.get("PWD", ""))
         note = read_note(process)
         return note.session if note and note.session in note.created else None
 
@@ -88,12 +89,15 @@ class Opencode(Agent):
         ]
 
 
-def _only_busy_session(server: Process) -> str | None:
-    """OpenCode 1 tells a command nothing. But a command runs in a turn, so where there is one turn it is that one's."""
+def _only_busy_session(server: Process, folder: str) -> str | None:
+    """OpenCode 1 tells a command nothing. But a command runs in a turn, so where there is one turn it is that one's.
+
+    The server lists only the turns in its own folder, so a command in another may be of a turn that is not listed.
+    """
     with suppress(NoAnswer):
         api = api_of(server, DEADLINE)
         busy = api.busy()
-        roots = {root.id for session in busy if (root := api.root_of(session))}
-        if len(roots) == 1:  # a session is busy while it waits for its subagent
-            return next((session for session in busy if session not in roots), busy[0])
+        roots = list({root for session in busy if (root := api.root_of(session))})  # busy while their subagents are
+        if len(roots) == 1 and f"{os.path.realpath(folder)}/".startswith(os.path.join(roots[0].folder, "")):
+            return next((session for session in busy if session != roots[0].id), roots[0].id)
     return None

@@ -26,6 +26,7 @@ class SessionInfo(NamedTuple):
     id: str
     name: str | None
     parent: str | None
+    folder: str  # empty in OpenCode 2
 
 
 class Api:
@@ -127,7 +128,6 @@ class Api:
 
 
 def _info(record: Mapping[str, Any]) -> SessionInfo:
-    name = record.get("title")
-    return SessionInfo(
-        record["id"], name if name and not name.startswith(PLACEHOLDERS) else None, record.get("parentID")
-    )
+    title = record.get("title")
+    name = title if title and not title.startswith(PLACEHOLDERS) else None
+    return SessionInfo(record["id"], name, parent=record.get("parentID"), folder=record.get("directory", ""))

@@ -1,6 +1,7 @@
 // Runs in OpenCode's server. Before each request to the model it runs selfid's hook, and passes on the session's seat.
 const parents = new Map()
-const started = new Set()
+const lastAsked = new Map()
+const QUIET_MS = 10_000 // a session with no seat may have no pane either, and looking for one is slow
 
 async function parentOf(session, describe) {
   try {
@@ -11,8 +12,9 @@ async function parentOf(session, describe) {
 
 async function seatOf(session, describe) {
   if (!session || (await parentOf(session, describe)) !== "") return
-  const event = started.has(session) ? "BeforeRequest" : "SessionStart"
-  started.add(session)
+  if (!told.has(session) && Date.now() - lastAsked.get(session) < QUIET_MS) return
+  const event = lastAsked.has(session) ? "BeforeRequest" : "SessionStart"
+  lastAsked.set(session, Date.now())
   return announce(event, session)
 }
 

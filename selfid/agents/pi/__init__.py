@@ -39,6 +39,7 @@ class Pi(Agent):
     hook_events = HookEvents(session_start="SessionStart", before_tool="BeforeRequest")  # as our script names them
     after_install = "type /reload in sessions that are already running"
     paste_placeholder = "[paste #"
+    shows_session_at_start = False
     options = OPTIONS
     profile_variables = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "PI_OFFLINE")
     session_variables = ("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_*", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL")

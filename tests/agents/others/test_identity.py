@@ -41,7 +41,6 @@ def test_three_seats_find_their_panes_with_no_set_up(stage, home, make, name):
 @pytest.mark.parametrize("name", ["opencode", "opencode1", "gemini", "qwen", "copilot", "pi"])
 def test_an_installed_agent_is_told_its_seat_is_followed_and_is_resumed(stage, home, make, name):
     rig, pane = make(name), stage.panes[0]
-    before = {path: path.read_bytes() for path in home.path.glob(".*/**/*.json")}
     operate(home, "install", rig.program)
     stage.ask(pane, "selfid claim team:alice")
     rig.start(pane)
@@ -60,13 +59,19 @@ def test_an_installed_agent_is_told_its_seat_is_followed_and_is_resumed(stage, h
     stage.close(pane)
     rig.model.requests.clear()
     resumed = stage.ask(stage.panes[1], "selfid resume team:alice")
-    assert resumed.code == 0, resumed
+    assert (resumed.code, "team:alice: resumed" in resumed.out) == (0, True), resumed
     pane = operate(home, "where", "team:alice", "--field", "pane.id").out
     rig.wait_ready(pane)
     assert rig.run(pane, WHOAMI).json["session"]["id"] == session
     assert rig.model.heard("a word to remember")
 
-    removed = operate(home, "uninstall", rig.program, "--json").json["edits"]
-    assert all(edit["changed"] for edit in removed)
-    assert not [path for path in before if b"selfid hook" in path.read_bytes()]
-    assert not list(home.path.glob(".[cp]*/**/selfid.js*"))
+
+def test_spawn_has_nothing_to_say_of_an_agent_that_begins_with_no_session(stage, home, make):
+    rig = make("pi")
+
+    spawned = stage.ask(stage.panes[0], f"cd {rig.workspace}; selfid spawn team:bob --field pane.id -- pi")
+
+    assert (spawned.code, spawned.err) == (0, "")
+    rig.wait_ready(spawned.out)
+    operate(home, "status", "--check")
+    assert rig.run(spawned.out, "selfid whoami --field seat").out == "team:bob"

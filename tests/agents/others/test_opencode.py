@@ -123,12 +123,17 @@ def test_a_glance_at_a_tab_never_moves_its_session(stage, home, make, installed)
 
 def test_a_client_that_others_attach_to_does_not_lend_them_its_pane(stage, make):
     rig = make("opencode1 port")
-    host, guest, _ = stage.panes
+    host, guest, elsewhere = stage.panes
     rig.start(host)
     rig.run(host, "true")
     rig.attach(guest)
     rig.run(guest, "true")
     assert [found(rig.run(pane, WHOAMI)) for pane in (host, guest)] == [host, guest]
+
+    rig.attach(elsewhere, f"--dir {stage.home.path / 'bin'}")
+    finish = held_turn(rig, host)
+    assert found(rig.run(elsewhere, WHOAMI)) in REFUSALS
+    assert found(finish()) == host
 
     finish = held_turn(rig, guest)
     rig.quit(guest)

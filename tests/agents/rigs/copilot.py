@@ -10,6 +10,7 @@ class CopilotRig(OtherRig):
     busy_sign = "esc interrupt"
     approval_sign = "enter to select"
     allow_all = "--allow-all"
+    new_session_sign = "MCP Servers reloaded"
     headless = "copilot --allow-all -p {}"
 
     def __init__(self, stage, asks=False):
@@ -22,8 +23,3 @@ class CopilotRig(OtherRig):
             COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1",
         )
         self.write_json(".copilot/config.json", {"trustedFolders": [str(self.workspace)]})
-
-    def slash(self, pane, command):
-        super().slash(pane, command)
-        # What is typed before this line shows is lost.
-        self.wait(pane, lambda: "MCP Servers reloaded" in self.stage.screen(pane), "the new session")

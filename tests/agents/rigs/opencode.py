@@ -94,10 +94,10 @@ class Opencode1Rig(OpencodeRig):
     subagent_field = "subagent_type"
     options = (("default", ""), ("port", "--port {port}"), ("server", "attach {url}"))
 
-    def attach(self, pane):
+    def attach(self, pane, args=""):
         """Attach a client to the last one that was started with --port."""
         self.mode = "server"
-        self.start(pane)
+        self.start(pane, args)
 
     def _passwords(self):
         return {"OPENCODE_SERVER_PASSWORD": PASSWORD}

@@ -20,6 +20,7 @@ class OtherRig(Rig):
     quit_command = "/quit"
     new_command = "/clear"
     leaves_shell_mode = "Escape"
+    new_session_sign = ""  # what is typed before this shows is lost
     headless: str  # the command line of a run with no screen, with {} for the prompt
 
     def __init__(self, stage, model, asks=False):
@@ -47,6 +48,10 @@ class OtherRig(Rig):
 
         self.wait(pane, write, "the line to arrive")
         self._press_enter_until(pane, lambda: not is_held())
+
+    def slash(self, pane, command):
+        super().slash(pane, command)
+        self.wait(pane, lambda: self.new_session_sign in self.stage.screen(pane), "the new session")
 
     def quit(self, pane):
         self.seats.remove(pane)

@@ -12,6 +12,7 @@ class PiRig(OtherRig):
     busy_sign = "Working"
     new_command = "/new"
     leaves_shell_mode = "BSpace"
+    new_session_sign = "New session started"
     headless = "pi -p {}"
 
     def __init__(self, stage):
