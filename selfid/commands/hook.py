@@ -18,7 +18,7 @@ from selfid.model import Env, Session
 from selfid.names import printable
 from selfid.observe import tickets
 from selfid.observe.gather import Located, locate
-from selfid.observe.liveness import holder, liveness, seat_for_next_agent, seat_on_label, seat_to_resume
+from selfid.observe.liveness import holder, other_seat_with, seat_for_next_agent, seat_on_label, seat_to_resume
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.rules import place, sweep_leftovers
@@ -97,7 +97,7 @@ def _handle(agent: str, payload: dict[str, object], reply: _Reply) -> None:
             seat = _leave_ticket(agent, env, caller, caller.snapshot.later())
         for change in changes:
             _log(agent, f"{change.action} {change.seat or ''} {change.pane}: {change.failure or change.why}")
-        if not (seat and _is_anothers(answer.session, seat, caller.snapshot)):
+        if not (seat and other_seat_with(answer.session, seat, caller.snapshot)):
             reply.context = briefing.news_for(told.id, seat, caller.snapshot, is_start=is_start)
     elif answer.hint and answer.status != "none":
         _log(agent, answer.hint)
@@ -137,7 +137,7 @@ def _keep_records(caller: Located, session: Session) -> Plan:
     def make_plan(snapshot: Snapshot) -> Plan:
         plan, here = Plan(snapshot, "hook"), site.as_of(snapshot)
         if seat := _seat_of(here, session, snapshot):
-            own = None if _is_anothers(session, seat, snapshot) else session
+            own = None if other_seat_with(session, seat, snapshot) else session
             with suppress(Conflict):
                 place(plan, seat, here, ANNOUNCED, session=own, old_labels="if moved")
         else:
@@ -153,12 +153,6 @@ def _seat_of(site: Site, session: Session, snapshot: Snapshot) -> str | None:
     if placement := holder(site.pane, snapshot):
         return placement.seat if site.inherits(placement) else None
     return seat_to_resume(session.id or "", snapshot) or seat_for_next_agent(site.pane, snapshot)
-
-
-def _is_anothers(session: Session, seat: str, snapshot: Snapshot) -> bool:
-    """A pane may open a live teammate's conversation. Recording it would send this seat's messages there."""
-    placements = snapshot.store.leniently.of_session(session.id or "")
-    return any(each.seat != seat and liveness(each, snapshot).state != "dead" for each in placements)
 
 
 def _log(agent: str, line: str) -> None:

@@ -1,12 +1,13 @@
 """Mends every label, placement and reported session that can be proven wrong."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from selfid.config import load
 from selfid.errors import DamagedStore
 from selfid.model import LOCAL, Change, MissingHost
 from selfid.names import as_argument, check_seat
-from selfid.observe.liveness import left_its_label
+from selfid.observe.liveness import left_its_label, other_seat_with
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.absent import resumable_names
 from selfid.seats.plan import Plan, carry_out
@@ -55,7 +56,10 @@ def repair(seat: str | None = None, dry_run: bool = False) -> Repair:
     doubts = (f"{each.seat}: {each.detail}" for each in asked if each.verdict == "unchecked" and not each.candidates)
     return Repair(
         changes=plan.changes,
-        unsettled=[_unsettled(each) for each in asked if each.verdict == "unreachable" or each.candidates],
+        unsettled=[
+            *(_unsettled(each) for each in asked if each.verdict == "unreachable" or each.candidates),
+            *_borrowers(surveys[-1], plan.snapshot, only),
+        ],
         kept_aside=kept_aside,
         unchecked=(*blind_spots(surveys[-1], plan.snapshot, only), *doubts),
         not_found=not_found(surveys[-1], only),
@@ -92,7 +96,7 @@ def _plan(snapshot: Snapshot, found: Survey, only: str | None) -> Plan:
 
 def _reseat(plan: Plan, seat: Seat, site: Site, found: Survey) -> None:
     live = seat.placement if seat.liveness and seat.liveness.pane else None
-    session = found.sessions.get(site.pane.ref)
+    session = None if _lender(seat, found, plan.snapshot) else found.sessions.get(site.pane.ref)
     if live and not site.inherits(live):  # its own agent is suspended behind another
         site, session = site._replace(client=None), None
     for other in plan.snapshot.store.at(site.pane.ref, None):
@@ -103,6 +107,22 @@ def _reseat(plan: Plan, seat: Seat, site: Site, found: Survey) -> None:
     for pane in seat.labelled:
         if pane.ref != site.pane.ref:
             plan.unlabel(pane, seat.name, f"the seat is in {site.pane.ref}")
+
+
+def _lender(seat: Seat, found: Survey, snapshot: Snapshot) -> str | None:
+    """The other seat whose conversation this one's pane shows, unless that seat has gone on to another."""
+    shown = found.sessions.get(seat.site.pane.ref) if seat.site else None
+    if shown is None or (seat.placement and seat.placement.session == shown.id):
+        return None
+    other = other_seat_with(shown, seat.name, snapshot)
+    return other.seat if other and found.sessions.get(other.pane, shown).id == shown.id else None
+
+
+def _borrowers(found: Survey, snapshot: Snapshot, only: str | None) -> Iterator[Unsettled]:
+    for seat in found.seats:
+        if only in (None, seat.name) and (lender := _lender(seat, found, snapshot)):
+            why = f"its pane shows {lender}'s conversation; go there, and return to its own"
+            yield Unsettled(seat.name, why, f"selfid focus {as_argument(seat.name)}")
 
 
 def _retire(plan: Plan, seat: Seat) -> None:

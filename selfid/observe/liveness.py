@@ -4,7 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from selfid.agents import marks_a_sandbox
-from selfid.model import PaneRef
+from selfid.model import PaneRef, Session
 from selfid.names import is_seat
 from selfid.observe.snapshot import Snapshot
 from selfid.observe.tracing import trace
@@ -129,6 +129,12 @@ def seat_holding(ref: PaneRef, snapshot: Snapshot) -> str | None:
     pane = snapshot.panes.get(ref)
     placement = holder(pane, snapshot, leniently=True) if pane else None
     return placement.seat if placement else None
+
+
+def other_seat_with(session: Session, seat: str, snapshot: Snapshot) -> Placement | None:
+    """A pane may open another live seat's conversation. Recording it would send this seat's messages there."""
+    others = (each for each in snapshot.store.leniently.of_session(session.id or "") if each.seat != seat)
+    return next((each for each in others if liveness(each, snapshot).state != "dead"), None)
 
 
 def left_its_label(placement: Placement | None, pane: Pane, snapshot: Snapshot) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from selfid.errors import TerminalError
 from selfid.model import Session
+from selfid.observe.liveness import other_seat_with
 from selfid.observe.sessions import sessions_shown
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
@@ -40,7 +41,8 @@ def record_session(seat: str, site: Site, writer: str, snapshot: Snapshot) -> bo
     client = snapshot.occupants.client_in(pane) if pane else None
     if own is None or client is None or not site._replace(client=client).inherits(own):
         return False
-    if session := sessions_shown(snapshot, [own.session]).get(site.pane.ref):
+    session = sessions_shown(snapshot, [own.session]).get(site.pane.ref)
+    if session and (session.id == own.session or not other_seat_with(session, seat, snapshot)):
         with suppress(TerminalError):  # it has just ended
             carry_out(partial(_recording, seat, site._replace(client=client), session, writer), snapshot)
             return True
