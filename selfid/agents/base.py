@@ -137,6 +137,10 @@ class Agent:
         """The text in its input box: empty if there is none, and None unless the box is in its ordinary mode."""
         return None
 
+    def as_pasted(self, text: str) -> str:
+        """The text in a form that its box takes as text. Raises Undelivered if there is none."""
+        return text
+
     def is_viewer(self, process: Process) -> bool:
         """Whether a client now shows other processes' sessions, so that a prompt could start a new one."""
         return False

@@ -12,6 +12,7 @@ from selfid.agents.notes import Note, noted_session, write_note
 from selfid.agents.options import Given, Option, as_arguments, split_arguments
 from selfid.agents.payloads import specific_output
 from selfid.agents.records import RecordFinder, home_of, in_job_of, set_by, written_since
+from selfid.errors import Undelivered
 from selfid.model import Env
 from selfid.names import is_session_id
 from selfid.observed import HIDDEN, Role
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 SESSION = "COPILOT_AGENT_SESSION_ID"
 SIGN = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
+MAX_PASTE_BYTES = 20_000  # from 20 KiB on, it saves a paste as a file
 SERVES = {"--headless", "--server"}
 HEADLESS = {"-p", "--prompt", "--acp"}
 OPTIONS = {
@@ -80,6 +82,12 @@ class Copilot(Agent):
 
     def draft(self, screen: str) -> str | None:
         return framed_text(screen, (SIGN,), max_footer=3)
+
+    def as_pasted(self, text: str) -> str:
+        if len(text.expandtabs(4).encode()) > MAX_PASTE_BYTES:
+            cause = f"nothing was sent: Copilot CLI takes at most {MAX_PASTE_BYTES} bytes as text"
+            raise Undelivered("declined", f"{cause}; put the message in a file, and send its path")
+        return text
 
     def hook_reply(self, event: str, context: str | None, tool_input: Mapping[str, object] | None) -> object:
         if event == self.hook_events.before_tool:

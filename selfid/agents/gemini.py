@@ -1,6 +1,7 @@
 """Gemini CLI. It tells a session's id only to its hooks, so ours keeps a note of it."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import TYPE_CHECKING
@@ -72,6 +73,9 @@ class Gemini(Agent):
     def draft(self, screen: str) -> str | None:
         text = framed_text(screen, SIGNS, max_footer=3)
         return "" if text in SHOWN_WHEN_EMPTY else text
+
+    def as_pasted(self, text: str) -> str:
+        return re.sub(r"(?<!\\)@", r"\\@", text)  # it would put in the file that an @ names
 
     def hook_reply(self, event: str, context: str | None, tool_input: Mapping[str, object] | None) -> object:
         return specific_output(event, context, None)

@@ -16,6 +16,7 @@ POLL_SECONDS = 0.02
 
 def enter(to: Recipient, agent: Agent, text: str, seconds: float, *, submit: bool) -> str | None:
     """Returns why the text, which is in the box, was not submitted. Enter is pressed at most once."""
+    text = agent.as_pasted(text)
 
     def draft() -> str | None:
         screen = to.terminal.screen(to.pane)

@@ -11,7 +11,7 @@ pytestmark = [pytest.mark.agents, pytest.mark.others]
 
 SEAT = "team:bob"
 MESSAGES = {
-    "short": "look at $HOME and @nothing",
+    "short": "look at $HOME",
     "long": " ".join(f"word{number}" for number in range(600)),
     "multi-line": "\n".join(f"line {number} of many" for number in range(30)),
     "like a command": "/quit\n!touch ran",
@@ -92,6 +92,29 @@ def test_a_message_arrives_or_is_refused_and_never_joins_a_draft_or_answers_an_a
         if is_held:
             stage.type(pane, "")
             wait_to_hear(rig, pane, "1\ny\nyes")
+
+
+def test_gemini_is_given_no_file_for_an_at_sign(stage, home, make):
+    rig, pane = make("gemini"), stage.panes[0]
+    (rig.workspace / "notes.txt").write_text("what the file says")
+    rig.start(pane)
+    operate(home, "label", SEAT, "--pane", stage.ref(pane))
+
+    assert send(home, "see @notes.txt").code == 0
+
+    wait_to_hear(rig, pane, "@notes.txt")
+    assert not rig.model.heard("what the file says")
+
+
+def test_copilot_is_not_pasted_what_it_would_turn_into_a_file(stage, home, make):
+    rig, pane = make("copilot"), stage.panes[0]
+    rig.start(pane)
+    operate(home, "label", SEAT, "--pane", stage.ref(pane))
+
+    assert send(home, "é" * 10_500).json["reason"] == "declined"
+
+    assert send(home, "é" * 9_900).code == 0
+    wait_to_hear(rig, pane, "é" * 9_900)
 
 
 def test_qwen_holds_a_strangers_message_and_the_sender_is_told(stage, home, make):
