@@ -95,7 +95,9 @@ def test_a_seat_sends_only_with_the_allowance_and_is_told_of_it(tmux, home, agen
     seat.run("selfid claim dev:alice")
     recipient.run("selfid claim dev:bob")
     assert home.selfid("install", agent.name, *options).code == 0
-    sent, found = (as_the_agent_would(seat, f"selfid {line}") for line in ("send dev:bob hello", "where dev:bob"))
+    sent, found = (
+        as_the_agent_would(seat, f"selfid {line}") for line in ("send dev:bob hello --submit", "where dev:bob")
+    )
     if options:
         assert (sent, found) == ((0, tmux.ref("%0"), ""),) * 2
         assert b"[dev:alice] hello" in recipient.typed
