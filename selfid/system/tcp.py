@@ -1,5 +1,6 @@
 """The two ends of a process's TCP sockets. Each is empty where the system hides them."""
 
+from functools import lru_cache
 from typing import Any
 
 import psutil
@@ -17,6 +18,7 @@ def peer_ports(process: Process) -> set[int]:
     return {each.raddr.port for each in _sockets(process) if each.raddr}
 
 
+@lru_cache(maxsize=256)  # a Process is of one moment, and Linux takes milliseconds to list its sockets
 def _sockets(process: Process) -> list[Any]:
     sockets = told(lambda: process.handle.net_connections("tcp"))
     return [] if sockets is HIDDEN else sockets
