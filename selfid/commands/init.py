@@ -19,12 +19,9 @@ FILES = {
 
 def shell_or_detected(shell: str | None) -> str:
     if shell is None:
-        import shellingham
+        from selfid.system.shells import nearest_shell  # it imports psutil, which `init bash` can do without
 
-        try:
-            detected = shellingham.detect_shell()[0]
-        except (shellingham.ShellDetectionFailure, OSError, ValueError):
-            detected = os.path.basename(os.environ.get("SHELL", ""))
+        detected = nearest_shell() or os.path.basename(os.environ.get("SHELL", ""))
         return detected if detected in SHELLS else "sh"
     if shell not in SHELLS:
         raise UsageError(f"{shell!r} is not a shell that selfid knows; use one of {', '.join(SHELLS)}")
