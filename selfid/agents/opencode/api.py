@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 
 from selfid.agents.opencode.launch import NoAnswer
 from selfid.agents.records import home_of, read_record
+from selfid.observed import HIDDEN
 from selfid.system.processes import Process
 from selfid.system.tcp import listening_addresses
 
@@ -111,7 +112,7 @@ class Api:
     def _address(self) -> tuple[str, int]:
         """From the process itself, so that the password cannot go to another listener."""
         addresses = listening_addresses(self.server)
-        if not addresses:
+        if addresses is HIDDEN or not addresses:
             raise NoAnswer(f"{self._who} is not seen to listen")
         host, port = addresses[0]
         return ANY_ADDRESS.get(host, host), port

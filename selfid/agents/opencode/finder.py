@@ -10,9 +10,9 @@ from selfid.agents.notes import read_note
 from selfid.agents.opencode.launch import NoAnswer, role_of
 from selfid.agents.opencode.sightings import CUT, PREFIX, View, sight, sight_by_notes, title_for
 from selfid.model import State
-from selfid.observed import Witness
+from selfid.observed import Hidden, Witness
 from selfid.system.processes import Process
-from selfid.system.tcp import listening_addresses, peer_ports
+from selfid.system.tcp import is_connected
 
 if TYPE_CHECKING:
     from selfid.agents.opencode.api import Api
@@ -35,7 +35,7 @@ class SessionFinder(Finder):
         if proof := sight_by_notes(session, list(self._views.values())):
             return proof
         # Servers share their sessions on disk, so another server's client can show this one without running it.
-        views = [view for client, view in self._views.items() if daemon is None or _is_connected(client, daemon)]
+        views = [view for client, view in self._views.items() if not daemon or _uses(client, daemon) is not False]
         problem = None
         for server in [daemon] if daemon else _servers(self.around):
             try:
@@ -87,12 +87,12 @@ class SessionFinder(Finder):
 
 def server_of(client: Process, around: Surroundings) -> Process | None:
     """None for a client of OpenCode 1 that runs its sessions itself, and listens to nobody."""
-    return next((server for server in _servers(around) if _is_connected(client, server)), None)
+    return next((server for server in _servers(around) if _uses(client, server) is True), None)
 
 
 def _servers(around: Surroundings) -> list[Process]:
     return [each for each in around.processes_of(NAME) if role_of(each) in ("daemon", "serving", "helper")]
 
 
-def _is_connected(client: Process, server: Process) -> bool:
-    return client is server or not peer_ports(client).isdisjoint(port for _, port in listening_addresses(server))
+def _uses(client: Process, server: Process) -> bool | Hidden:
+    return client is server or is_connected(client, server)
