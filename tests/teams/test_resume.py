@@ -146,7 +146,7 @@ def test_it_goes_to_the_named_server_or_else_beside_the_caller(team, home):
 @pytest.mark.parametrize("words", [["dev:typo"], ["--team", "typo"]])
 def test_an_unknown_name_is_no_success(home, words):
     assert home.selfid("resume", *words).code == 3
-    assert home.selfid("resume") == (0, "no seat is gone", "")
+    assert home.selfid("resume") == (0, "no seat is gone; a closed one needs its name, or --team", "")
 
 
 def test_a_seat_stays_resumable_however_much_history_follows(team, home):

@@ -13,7 +13,7 @@ def run(output: Output, seat: str | None, team: str | None, server: str | None, 
     if not output.is_text:
         output.data(done)
     else:
-        for line in [*map(_line, done.seats)] or ["no seat is gone"]:
+        for line in [*map(_line, done.seats)] or ["no seat is gone; a closed one needs its name, or --team"]:
             say(line)
     if done.hint:
         complain(done.hint)
