@@ -1,6 +1,5 @@
 """What an agent writes to a hook's stdin, and what the hook answers."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import BinaryIO
@@ -24,6 +23,8 @@ def read_payload(stream: BinaryIO) -> bytes:
 
 def parse_payload(data: bytes) -> dict[str, object]:
     """The payload's fields; none where it is not a JSON object."""
+    import json  # not at the top, since every call under an agent loads this module
+
     with suppress(ValueError, RecursionError):
         if isinstance(payload := json.loads(data), dict):
             return payload

@@ -1,6 +1,5 @@
 """How a seat's agent was started: all that `resume` needs, and no prompt or token."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -32,6 +31,8 @@ class Launch(NamedTuple):
 
     @classmethod
     def of(cls, placement: Placement) -> "Launch | None":
+        import json  # not at the top, since a repeated claim reads and writes no launch
+
         try:
             return typed(cls, json.loads(placement.launch or ""))
         except ValueError:
@@ -39,6 +40,8 @@ class Launch(NamedTuple):
 
     @property
     def stored(self) -> str:
+        import json
+
         return json.dumps(self._asdict())
 
 

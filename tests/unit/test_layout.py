@@ -14,7 +14,7 @@ SOURCES = {
     ".".join(path.relative_to(PROJECT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (PROJECT / "selfid").rglob("*.py")
 }
-SLOW_LIBRARIES = {"ctypes", "http", "sqlite3", "tomlkit", "tomllib", "websocket", "yaml"}
+SLOW_LIBRARIES = {"ctypes", "http", "json", "mmap", "shutil", "sqlite3", "tomlkit", "tomllib", "websocket", "yaml"}
 TICKET_PATH = {"selfid.observe.caller", "selfid.observe.tickets", "selfid.commands.claim", "selfid.commands.init"}
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Sequence
 
 from selfid.model import Env
@@ -33,6 +32,8 @@ class TmuxWindows(TmuxClient):
         self._run(["new-window", "-d", *after_the_last, "-n", _unexpanded(name), "--", *argv])
 
     def open_first_pane(self, argv: Sequence[str], session: str, window: str, server_env: Env) -> None:
+        import shutil  # it imports the compression libraries
+
         # As large as the terminal that will probably attach, so that its panes keep their size.
         columns, rows = shutil.get_terminal_size()
         size = ["-x", str(max(columns, 80)), "-y", str(max(rows - 1, 24))]
