@@ -12,6 +12,7 @@ from selfid.terminals.base import bracketed
 
 TELLING_LENGTH = 20  # characters; a tall paste scrolls, so only its end stays in view
 POLL_SECONDS = 0.02
+REDRAW_SECONDS = 0.06  # a screen that is half drawn shows no box, and must not pass for an emptied one
 
 
 def enter(to: Recipient, agent: Agent, text: str, seconds: float, *, submit: bool) -> str | None:
@@ -39,7 +40,7 @@ def enter(to: Recipient, agent: Agent, text: str, seconds: float, *, submit: boo
         return f"its input box changed meanwhile; look at {to.pane.ref}"
     to.terminal.write(to.pane, "\r")
     # The turn that begins may put a dialog in the box's place.
-    if not _happens(lambda: not draft(), seconds):
+    if not _happens(lambda: not draft() and not _happens(holds_the_text, REDRAW_SECONDS), seconds):
         return f"Enter did not empty the input box; look at {to.pane.ref}"
     return None
 

@@ -2,11 +2,14 @@
 
 import json
 import shlex
+import time
 
 from tests.agents.rigs.base import Rig, happens
 from tests.stages.base import TOOLS
 
 NODE = TOOLS / "nodejs-24/bin"
+
+SETTLING_SECONDS = 0.1
 
 
 class OtherRig(Rig):
@@ -47,7 +50,9 @@ class OtherRig(Rig):
             return happens(is_held, seconds=8)
 
         self.wait(pane, write, "the line to arrive")
-        self._press_enter_until(pane, lambda: not is_held())
+        time.sleep(SETTLING_SECONDS)  # Gemini takes an Enter that comes sooner for a new line
+        # A screen that is half drawn shows no box at all, so the line must be seen to stay gone.
+        self._press_enter_until(pane, lambda: not is_held() and not happens(is_held, SETTLING_SECONDS))
 
     def slash(self, pane, command):
         super().slash(pane, command)
