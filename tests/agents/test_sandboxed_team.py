@@ -29,7 +29,7 @@ class Seat:
     def run(self, command):
         """The tool's output. The command is the whole of the tool call, since the sandbox goes by its text."""
         errand = self.rig.model.errand(command=command)
-        operate(self.rig.home, "send", f"dev:{self.name}", errand.prompt)
+        operate(self.rig.home, "send", f"dev:{self.name}", errand.prompt, "--submit")
         self.rig.wait(self.pane, lambda: errand.output is not None, command)
         self.session = errand.session
         return errand.output.strip()

@@ -42,7 +42,7 @@ class Claude(Agent):
     hook_timeout = 10
     after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted text"
-    start_up_seconds = 8.0
+    start_up_seconds = inbox.START_UP_SECONDS
     options = OPTIONS
     profile_variables = (
         *("CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),

@@ -19,10 +19,11 @@ from selfid.system.processes import Process
 
 SETTING = "crossSessionInbound"
 POLL_SECONDS = 0.005
+START_UP_SECONDS = 20.0  # on a busy machine
 
 
 def post(letter: Letter, client: Process, around: Surroundings) -> None:
-    if "messagingSocketPath" not in registry_row(client):
+    if not _has_a_socket(client):
         raise NoInbox
     runner = _runner(letter.session, client, around)
     if runner.stopped:
@@ -35,6 +36,15 @@ def post(letter: Letter, client: Process, around: Surroundings) -> None:
         if time.monotonic() > give_up:
             raise _silence(runner, letter)
         time.sleep(POLL_SECONDS)
+
+
+def _has_a_socket(client: Process) -> bool:
+    """A client that has just started may be registered before its socket is open, so it is given time."""
+    while "messagingSocketPath" not in (row := registry_row(client)):
+        if "version" not in row or not 0 <= time.time() - client.created < START_UP_SECONDS:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True
 
 
 def _runner(session: str, client: Process, around: Surroundings) -> Process:
