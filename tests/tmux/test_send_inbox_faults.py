@@ -2,6 +2,7 @@
 
 import json
 import socket
+import threading
 
 import pytest
 
@@ -41,3 +42,14 @@ def test_claudes_socket(tmux, home, path, reason):
 def test_codexs_queue(tmux, home, behaviour, reason):
     (home.path / "queue.sh").write_text(behaviour)
     assert_one_line_and_no_typing(Codex(tmux, "%0"), reason)
+
+
+def test_a_claude_that_is_registered_before_its_socket_is_waited_for(tmux, home):
+    agent = Claude(tmux, "%0")
+    agent.run("selfid claim dev:bob")
+    row = home.path / f".claude/sessions/{agent.pid}.json"
+    starting = json.loads(row.read_text()) | {"version": "2.1.358"}
+    row.write_text(json.dumps(starting))
+    opened = json.dumps(starting | {"messagingSocketPath": str(home.path / "missing")})
+    threading.Timer(1, row.write_text, [opened]).start()
+    assert (home.selfid("send", "dev:bob", "hello", "--json").json["reason"], agent.typed) == ("no_inbox", b"")
