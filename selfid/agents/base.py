@@ -96,10 +96,10 @@ class Agent:
     command_tools: ClassVar[str | None] = None  # the matcher that spares its other tools the hook
     hook_timeout: ClassVar[int]  # ten seconds, in the unit of the agent's settings
     event_field: ClassVar[str] = "hook_event_name"  # of a hook's payload
-    after_install: ClassVar[str]  # what the user must do before the hooks run
+    after_install: ClassVar[str] = "sessions that are already running take the hooks up when they restart"
     paste_placeholder: ClassVar[str] = ""  # the start of what its box shows for a long paste, which ends in "]"
     pause_before_enter: ClassVar[float] = 0.0  # seconds after a paste, in which it would take Enter for a new line
-    start_up_seconds: ClassVar[float] = 0.0  # how long a sender waits for a new client's session, to use its inbox
+    start_up_seconds: ClassVar[float] = 0.0  # how long a sender waits for a new client's session and inbox
     shows_session_at_start: ClassVar[bool] = True  # with no hook and no prompt, so that `spawn` can wait for it
     ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
     options: ClassVar[Mapping[str, Option]] = {}  # of its command line
@@ -125,6 +125,10 @@ class Agent:
     def arguments_of(self, client: Process) -> list[str] | Hidden:
         """Those that it was started with."""
         return client.arguments
+
+    def awaits_its_inbox(self, client: Process) -> bool:
+        """Whether a client that has a session may yet open its inbox."""
+        return False
 
     def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
         """Put a letter into its session's inbox, and return once the agent has confirmed that it holds it.

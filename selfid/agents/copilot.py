@@ -52,7 +52,6 @@ class Copilot(Agent):
     prompt_event = "UserPromptSubmit"
     command_tools = "Bash"
     hook_timeout = 10
-    after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Paste #"
     options = OPTIONS
     profile_variables = ("COPILOT_HOME", "COPILOT_MODEL", "COPILOT_OFFLINE", "GH_HOST")

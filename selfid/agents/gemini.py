@@ -49,7 +49,6 @@ class Gemini(Agent):
     prompt_event = "BeforeAgent"
     command_tools = "run_shell_command"
     hook_timeout = 10_000
-    after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted Text"
     pause_before_enter = 0.15
     shows_session_at_start = False

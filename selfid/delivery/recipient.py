@@ -31,9 +31,10 @@ class Recipient(NamedTuple):
 
     @property
     def is_starting(self) -> bool:
-        if self.agent is None or self.client is None or self.session:
+        if self.agent is None or self.client is None:
             return False
-        return abs(time.time() - self.client.created) < self.agent.start_up_seconds
+        is_young = abs(time.time() - self.client.created) < self.agent.start_up_seconds
+        return is_young and (self.session is None or self.agent.awaits_its_inbox(self.client))
 
 
 def recipient_in(pane: Pane, seat: str, snapshot: Snapshot) -> Recipient:

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -78,6 +79,19 @@ def test_a_draft_is_left_alone(tmux, home, bob):
     tmux.type("%0", "")
     eventually(lambda: "half a" not in tmux.screen("%0"), "the draft to go")
     assert send(home, "hello").code == 0
+
+
+def test_an_agent_between_two_views_is_waited_for(tmux, home, bob):
+    with open(tmux.tmux("display", "-p", "-t", "%0", "#{pane_tty}"), "w") as tty:
+        tty.write("\x1b[H\x1b[2Jloading")
+    eventually(lambda: "loading" in tmux.screen("%0"), "the box to go")
+    refused = send(home, "hello", "--submit")
+    assert (advice_on("not_ready", refused), bob.typed) == ("return to that, then send again", b"")
+
+    redraw = threading.Timer(1, tmux.type, ["%0", ""])
+    redraw.start()
+    assert send(home, "hello", "--submit").code == 0
+    redraw.join()
 
 
 def test_a_paste_that_does_not_show_is_a_failure_and_gets_no_enter(home, bob):

@@ -40,9 +40,8 @@ class Claude(Agent):
     prompt_event = "UserPromptSubmit"
     command_tools = "Bash|Monitor|PowerShell"
     hook_timeout = 10
-    after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted text"
-    start_up_seconds = inbox.START_UP_SECONDS
+    start_up_seconds = 20.0  # on a busy machine
     options = OPTIONS
     profile_variables = (
         *("CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),
@@ -73,6 +72,10 @@ class Claude(Agent):
         if env.get("CLAUDE_PID") == str(process.pid):
             return env.get("CLAUDE_CODE_SESSION_ID")
         return registered_session(process)
+
+    def awaits_its_inbox(self, client: Process) -> bool:
+        row = registry_row(client)
+        return "version" in row and inbox.SOCKET not in row
 
     def post(self, letter: Letter, client: Process, around: Surroundings) -> None:
         inbox.post(letter, client, around)

@@ -18,12 +18,12 @@ from selfid.observed import HIDDEN
 from selfid.system.processes import Process
 
 SETTING = "crossSessionInbound"
+SOCKET = "messagingSocketPath"  # in a session's row
 POLL_SECONDS = 0.005
-START_UP_SECONDS = 20.0  # on a busy machine
 
 
 def post(letter: Letter, client: Process, around: Surroundings) -> None:
-    if not _has_a_socket(client):
+    if SOCKET not in registry_row(client):
         raise NoInbox
     runner = _runner(letter.session, client, around)
     if runner.stopped:
@@ -36,15 +36,6 @@ def post(letter: Letter, client: Process, around: Surroundings) -> None:
         if time.monotonic() > give_up:
             raise _silence(runner, letter)
         time.sleep(POLL_SECONDS)
-
-
-def _has_a_socket(client: Process) -> bool:
-    """A client that has just started may be registered before its socket is open, so it is given time."""
-    while "messagingSocketPath" not in (row := registry_row(client)):
-        if "version" not in row or not 0 <= time.time() - client.created < START_UP_SECONDS:
-            return False
-        time.sleep(POLL_SECONDS)
-    return True
 
 
 def _runner(session: str, client: Process, around: Surroundings) -> Process:
@@ -70,7 +61,7 @@ def _write(row: Mapping[str, object], letter: Letter) -> None:
     try:
         with socket.socket(socket.AF_UNIX) as inbox:
             inbox.settimeout(letter.seconds)
-            inbox.connect(str(row.get("messagingSocketPath")))
+            inbox.connect(str(row.get(SOCKET)))
             inbox.sendall(json.dumps(frame, ensure_ascii=False).encode() + b"\n")
     except OSError as error:
         cause = f"nothing was sent: Claude Code's socket failed ({error.strerror or error})"

@@ -53,7 +53,6 @@ class Qwen(Agent):
     prompt_event = "UserPromptSubmit"
     command_tools = "run_shell_command"
     hook_timeout = 10
-    after_install = "sessions that are already running take the hooks up when they restart"
     paste_placeholder = "[Pasted Content"
     start_up_seconds = 10
     options = OPTIONS

@@ -56,7 +56,7 @@ def test_a_message_arrives_or_is_refused_and_never_joins_a_draft_or_answers_an_a
 
     def assert_arrives_by_inbox_or_is_refused(message):
         sent = send(home, message)
-        assert (sent.code == 0) == (route == "inbox"), (sent, stage.screen(pane))
+        assert (sent.code == 0) == (route == "inbox"), f"{sent}\n{stage.screen(pane)}"
         return sent.code == 0
 
     assert send(home, "the first words").code == 0, stage.screen(pane)  # it may have no session yet
@@ -65,17 +65,14 @@ def test_a_message_arrives_or_is_refused_and_never_joins_a_draft_or_answers_an_a
         rig.wait(pane, lambda: operate(home, "sessions", "--json").json["sessions"][0]["id"], "its session to be known")
     for message in MESSAGES.values():
         sent = send(home, message)
-        assert (sent.code, sent.json.get("via")) == (0, route), (sent, stage.screen(pane))
+        assert (sent.code, sent.json.get("via")) == (0, route), f"{sent}\n{stage.screen(pane)}"
         wait_to_hear(rig, pane, message)
 
     for draft in ("half a thought", "!"):
-        rig.type_draft(pane, draft)
-        before = rig.composer(pane)
-        if assert_arrives_by_inbox_or_is_refused(message := f"`touch ran` beside {len(draft)}"):
-            wait_to_hear(rig, pane, message)
-        assert send(home, "pasted", "--paste").code != 0
-        assert rig.composer(pane) == before
-        rig.erase_draft(pane, draft)
+        with rig.drafting(pane, draft):
+            if assert_arrives_by_inbox_or_is_refused(message := f"`touch ran` beside {len(draft)}"):
+                wait_to_hear(rig, pane, message)
+            assert send(home, "pasted", "--paste").code != 0
     assert not rig.model.heard("half a thought")
     assert not (rig.workspace / "ran").exists()
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import time
+from contextlib import contextmanager
 
 from tests.agents.rigs.base import Rig, happens
 from tests.stages.base import TOOLS
@@ -10,6 +11,7 @@ from tests.stages.base import TOOLS
 NODE = TOOLS / "nodejs-24/bin"
 
 SETTLING_SECONDS = 0.1
+ERASE_LINE = "\x15"  # Ctrl-U
 
 
 class OtherRig(Rig):
@@ -34,7 +36,8 @@ class OtherRig(Rig):
         return " ".join(filter(None, [self.program, "" if self.asks else self.allow_all, args]))
 
     def is_ready(self, pane):
-        return self.ready_sign in self.stage.screen(pane) and not self.is_busy(pane)
+        screen = self.stage.screen(pane)
+        return self.ready_sign in screen and self.busy_sign not in screen
 
     def is_busy(self, pane):
         return self.busy_sign in self.stage.screen(pane)
@@ -47,12 +50,14 @@ class OtherRig(Rig):
 
         def write():
             self._write(pane, text)
-            return happens(is_held, seconds=8)
+            if happens(is_held, seconds=8):
+                return True
+            self._write(pane, ERASE_LINE)
+            return False
 
         self.wait(pane, write, "the line to arrive")
         time.sleep(SETTLING_SECONDS)  # Gemini takes an Enter that comes sooner for a new line
-        # A screen that is half drawn shows no box at all, so the line must be seen to stay gone.
-        self._press_enter_until(pane, lambda: not is_held() and not happens(is_held, SETTLING_SECONDS))
+        self._press_enter_until(pane, lambda: text not in self.settled_composer(pane))
 
     def slash(self, pane, command):
         super().slash(pane, command)
@@ -78,16 +83,30 @@ class OtherRig(Rig):
         self.enter(pane, errand.prompt)
         return errand
 
-    def type_draft(self, pane, text):
-        empty = self.composer(pane)
+    @contextmanager
+    def drafting(self, pane, text):
+        """Leave text in the box, and erase it afterwards. `!` alone is no text in most agents, but a mode."""
+        empty = self.settled_composer(pane)
         self._write(pane, text)
-        self.wait(pane, lambda: self.composer(pane) != empty and text.strip("!") in self.composer(pane), "the draft")
-
-    def erase_draft(self, pane, text):
-        """`!` alone is no text in most agents, but a mode."""
-        drafted = self.composer(pane)
+        self.wait(
+            pane, lambda: (shown := self.settled_composer(pane)) != empty and text.strip("!") in shown, "the draft"
+        )
+        drafted = self.settled_composer(pane)
+        yield
+        assert self.settled_composer(pane) == drafted
         self.stage.tmux("send-keys", "-t", pane, self.leaves_shell_mode if text == "!" else "C-u")
-        self.wait(pane, lambda: self.composer(pane) != drafted, "the draft to go")
+        # A key that comes before an Escape has been taken is read as one with Alt.
+        self.wait(pane, lambda: self.settled_composer(pane) == empty, "the draft to go")
+
+    def settled_composer(self, pane):
+        """The same twice over, since a screen that is half drawn shows no box, or a part of it."""
+
+        def look():
+            first = self.composer(pane)
+            time.sleep(SETTLING_SECONDS)
+            return [first] if first == self.composer(pane) else None
+
+        return self.wait(pane, look, "the box to settle")[0]
 
     def write_json(self, path, content):
         file = self.home.path / path
