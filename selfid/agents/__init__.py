@@ -128,6 +128,10 @@ def marks_a_sandbox(env: Env) -> bool:
     return any(sandbox.variable in env for sandbox in SANDBOXES.values())
 
 
+def may_have_a_ticket(env: Env) -> bool:
+    return any(all(name in env for name in sandbox.ticket_variables) for sandbox in SANDBOXES.values())
+
+
 @cache
 def driver(name: str) -> "Agent":
     if name not in AGENTS:

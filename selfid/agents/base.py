@@ -102,10 +102,14 @@ class Agent:
     start_up_seconds: ClassVar[float] = 0.0  # how long a sender waits for a new client's session and inbox
     shows_session_at_start: ClassVar[bool] = True  # with no hook and no prompt, so that `spawn` can wait for it
     ways_out: ClassVar[tuple[str, ...]] = ("cancel", "close", "back", "go back", "exit", "quit", "skip")
-    options: ClassVar[Mapping[str, Option]] = {}  # of its command line
     profile_variables: ClassVar[tuple[str, ...]] = ()  # they choose its settings and account, and are stored
     secret_variables: ClassVar[tuple[str, ...]] = ()  # its keys, and where it sends them; only their names are stored
     session_variables: ClassVar[tuple[str, ...]] = ()  # patterns, such as "X_*", of what it sets for its commands
+
+    @property
+    def options(self) -> Mapping[str, Option]:
+        """Those of its command line."""
+        return {}
 
     def role(self, process: Process) -> Role | None:
         """What one of the agent's processes is; None for one that holds no session."""

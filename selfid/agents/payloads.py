@@ -12,6 +12,14 @@ from selfid.observed import Told
 MAX_BYTES = 64_000_000
 
 
+class Reply:
+    """What the agent is to be told. It grows as the hook works, and is printed even at the hook's deadline."""
+
+    event = ""
+    context: str | None = None
+    tool_input: dict[str, object] | None = None
+
+
 def read_payload(stream: BinaryIO) -> bytes:
     data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:

@@ -1,5 +1,7 @@
 """Looks things up in the files of JSON lines where agents save their conversations."""
 
+import json
+import mmap
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -7,9 +9,6 @@ from typing import Any
 
 def rows_with(path: str, text: str) -> Iterator[dict[str, Any]]:
     """The rows that hold the text, last first. Only those are parsed, since a file can have gigabytes."""
-    import json  # not at the top, since every call under the agent loads this module
-    import mmap
-
     with (
         suppress(OSError, ValueError),  # missing, or empty
         open(path, "rb") as file,

@@ -6,8 +6,6 @@ import os
 import sys
 from contextlib import suppress
 
-from selfid.version import VERSION_LINE
-
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
@@ -41,6 +39,8 @@ def _run(words: list[str]) -> int:
 
 def _dispatch(words: list[str]) -> int:
     if words == ["--version"]:
+        from selfid.version import VERSION_LINE
+
         print(VERSION_LINE)
         return 0
 

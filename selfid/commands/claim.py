@@ -3,7 +3,6 @@
 from selfid.decision.sandbox import claim_inside
 from selfid.model import Answer
 from selfid.observe.caller import Caller, identify
-from selfid.observe.tickets import Ticket
 
 
 def claim(seat: str, force: bool = False) -> Answer:
@@ -17,9 +16,9 @@ def claim(seat: str, force: bool = False) -> Answer:
 def claim_as(caller: Caller, seat: str, *, force: bool = False) -> Answer:
     if caller.answer.pane is None and caller.answer.reason != "seat_elsewhere":
         return caller.answer
-    if isinstance(caller.source, Ticket):
-        return claim_inside(caller.answer, caller.source.holder)
+    if caller.located is None:
+        return claim_inside(caller.answer, caller.holder)
 
     from selfid.seats.claiming import take_pane  # a ticket needs none of what this imports
 
-    return take_pane(seat, caller.source, force=force)
+    return take_pane(seat, caller.located, force=force)

@@ -12,7 +12,6 @@ from selfid.names import as_argument, check_seat, is_asked
 from selfid.observe.caller import identify
 from selfid.observe.liveness import liveness
 from selfid.observe.snapshot import Snapshot
-from selfid.observe.tickets import Ticket
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.site import Site
 from selfid.store.placement import Ending, Placement
@@ -73,7 +72,7 @@ def close(seat: str | None = None, team: str | None = None, yes: bool | Confirm 
 
 def _callers_pane(snapshot: Snapshot) -> PaneRef | None:
     caller = identify(config=snapshot.config)
-    if isinstance(caller.source, Ticket):
+    if caller.located is None:
         raise SelfidError("a pane cannot be closed from a sandbox; close it from outside")
     if caller.answer.status not in ("found", "none"):
         raise Refusal(caller.answer, also="nothing is closed while any pane could be this one")

@@ -9,10 +9,10 @@ from selfid.names import check_seat
 from selfid.observe.caller import identify
 from selfid.observe.liveness import holder, liveness, seat_on_label
 from selfid.observe.snapshot import Snapshot
-from selfid.observe.tickets import Ticket
 from selfid.seats.absent import retired_seat
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.site import Site
+from selfid.terminals import TERMINALS
 
 
 def release(seat: str | None = None) -> tuple[Change, ...]:
@@ -31,11 +31,11 @@ def _own_site() -> tuple[Snapshot, Site]:
     caller = identify()
     if caller.answer.pane is None:
         raise Refusal(caller.answer)
-    if isinstance(caller.source, Ticket):
+    if caller.located is None:
         raise SelfidError("a seat cannot be released from a sandbox; type `!selfid release` into the agent")
     if not caller.answer.owner:
         raise Conflict(f"this runs inside {caller.answer.pane} but does not own it; name the seat to release")
-    return caller.source.snapshot, Site.of(caller.source.snapshot, caller.answer.pane)
+    return caller.located.snapshot, Site.of(caller.located.snapshot, caller.answer.pane)
 
 
 def _vacate(site: Site, snapshot: Snapshot) -> Plan:
@@ -51,6 +51,8 @@ def _vacate(site: Site, snapshot: Snapshot) -> Plan:
 def _unseat(seat: str, snapshot: Snapshot) -> Plan:
     plan, own, pane = Plan(snapshot, "release"), snapshot.store.of_seat(seat), None
     if own:
+        if own.pane.terminal in TERMINALS:
+            snapshot.panes.listing(own.pane.on)  # it is needed below, and spares `liveness` a call for the one pane
         state, why, pane = liveness(own, snapshot)
         if state == "unreachable":
             raise TerminalError("unreachable", f"{seat} was not released: {why}")

@@ -30,16 +30,16 @@ def identify_sender(named: str | None = None, warn: Warn = lambda _: None) -> Se
     """`named` is the seat that the caller says it is. A refused claim is only a warning."""
     config = load()
     caller = identify(named, config=config)
-    source = caller.source
-    snapshot = source.snapshot if isinstance(source, Located) else Snapshot.take(config)
-    own = _own_seat(source) if isinstance(source, Located) else source.holder
+    located = caller.located
+    snapshot = located.snapshot if located else Snapshot.take(config)
+    own = _own_seat(located) if located else caller.holder
     if own is None:
-        wanted = named or (_seat_left_here(source) if isinstance(source, Located) else None)
+        wanted = named or (_seat_left_here(located) if located else None)
         if wanted and (refusal := _claim(wanted, caller)):
             warn(f"warning: {wanted} was not claimed: {refusal}")
         else:
             own = wanted
-    elif named or (isinstance(source, Located) and not _is_in_order(own, source)):
+    elif named or (located and not _is_in_order(own, located)):
         _claim(own, caller)
     if own and named not in (None, own):
         warn(f"warning: {named} was not claimed: this is {own}, and the message goes under that name")
@@ -82,8 +82,8 @@ def _seat_left_here(caller: Located) -> str | None:
 def _claim(seat: str, caller: Caller) -> str | None:
     """Returns why it was refused."""
     try:
-        if caller.answer.pane and isinstance(caller.source, Located):
-            _check_sending_may_take(seat, caller.source)
+        if caller.answer.pane and caller.located:
+            _check_sending_may_take(seat, caller.located)
         return claim_as(caller, seat).hint
     except SelfidError as error:
         return str(error)

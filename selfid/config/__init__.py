@@ -1,35 +1,25 @@
-"""The user's settings. The YAML reader is imported only for a file that has not been parsed before."""
+"""The user's settings."""
 
-from selfid.config import cache
+import os
+
 from selfid.config.values import Config, Host
 from selfid.errors import ConfigError
-from selfid.system.files import config_file, is_foreign
+from selfid.system.files import config_file
 
 __all__ = ["Config", "Host", "load", "load_leniently"]
 
-MAX_BYTES = 1_000_000
-
 
 def load() -> Config:
-    path = config_file()
     try:
-        with open(path, "rb") as file:
-            source = file.read(MAX_BYTES + 1)
+        os.stat(path := config_file())
+
+        from selfid.config.file import read  # it may import the YAML library
+
+        return read(path)
     except (FileNotFoundError, NotADirectoryError):
         return Config()
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}; make it a readable file") from None
-    if len(source) > MAX_BYTES:
-        raise ConfigError(f"{path}: it is larger than {MAX_BYTES} bytes; shorten it")
-    if config := cache.recall(source):
-        return config
-
-    from selfid.config.reader import parse
-
-    config = parse(source, path)
-    if not is_foreign(path):  # under sudo, the copy would leave the user's state folder to root
-        cache.keep(source, config)
-    return config
 
 
 def load_leniently() -> tuple[Config, str | None]:

@@ -1,27 +1,31 @@
 """The caller's own pane: from a ticket inside a sandbox, else from live facts.
 
-A ticket needs neither psutil nor a terminal, so all that does is imported only where there is no ticket.
+Each way imports only what it needs: a ticket needs neither psutil nor a terminal.
 """
 
+import os
 from typing import TYPE_CHECKING
 
-from selfid.decision.sandbox import answer_inside
+from selfid.agents import may_have_a_ticket
 from selfid.errors import UsageError
 from selfid.model import Answer, Env
 from selfid.names import check_seat, is_session_id
-from selfid.observe import tickets
 from selfid.observed import Told
 
 if TYPE_CHECKING:
     from selfid.config import Config
     from selfid.observe.gather import Located
+    from selfid.observe.tickets import Ticket
 
 
 class Caller:
-    def __init__(self, answer: Answer, variables: Env, source: "Located | tickets.Ticket") -> None:
+    def __init__(
+        self, answer: Answer, variables: Env, *, located: "Located | None" = None, holder: str | None = None
+    ) -> None:
         self.answer = answer
         self.variables = variables  # those of the pane that was found
-        self.source = source
+        self.located = located  # None in a sandbox, where the answer is a ticket's
+        self.holder = holder  # there, the seat that holds the pane
 
 
 def told_session(session: str | None) -> Told | None:
@@ -41,16 +45,30 @@ def identify(
     """The last two options are those of `gather.locate`."""
     if seat is not None:
         check_seat(seat)
-    ticket = tickets.find(told.id if told else None)
-    if ticket and tickets.is_untouched(ticket):
-        return Caller(answer_inside(ticket.answer, seat or ticket.holder), ticket.variables, ticket)
+    ticket = None
+    if may_have_a_ticket(os.environ):
+        from selfid.observe import tickets
 
-    from selfid.config import load
-    from selfid.observe.gather import locate
-    from selfid.observe.snapshot import Snapshot
+        ticket = tickets.find(told.id if told else None)
+        if ticket and tickets.is_untouched(ticket):
+            return _by_ticket(ticket, seat)
 
-    found = locate(Snapshot.take(config or load()), seat, told, with_holder=with_holder, trust_ancestry=trust_ancestry)
+    from selfid.terminals.early import EarlyListing
+
+    with EarlyListing() as early:
+        from selfid.config import load
+        from selfid.observe.gather import locate
+        from selfid.observe.snapshot import Snapshot
+
+        snapshot = Snapshot.take(config or load(), early=early)
+        found = locate(snapshot, seat, told, with_holder=with_holder, trust_ancestry=trust_ancestry)
     if ticket and found.answer.reason == "sandboxed":
-        answer = answer_inside(ticket.answer, seat or ticket.holder, nested=found.answer.session is not None)
-        return Caller(answer, ticket.variables, ticket)
-    return Caller(found.answer, found.pane.variables if found.pane else {}, found)
+        return _by_ticket(ticket, seat, nested=found.answer.session is not None)
+    return Caller(found.answer, found.pane.variables if found.pane else {}, located=found)
+
+
+def _by_ticket(ticket: "Ticket", seat: str | None, *, nested: bool = False) -> Caller:
+    from selfid.decision.sandbox import answer_inside
+
+    answer = answer_inside(ticket.answer, seat or ticket.holder, nested=nested)
+    return Caller(answer, ticket.variables, holder=ticket.holder)

@@ -15,11 +15,20 @@ from selfid.system.files import is_foreign
 from selfid.system.processes import Process
 from selfid.terminals.base import Terminal
 from selfid.terminals.calls import failure
+from selfid.terminals.early import EarlyListing
 
 
 class Panes:
-    def __init__(self, processes: KnownProcesses, config: Config, earlier: "Panes | None" = None) -> None:
-        """A server that hung at an `earlier` moment is not waited for again."""
+    def __init__(
+        self,
+        processes: KnownProcesses,
+        config: Config,
+        *,
+        before: "Panes | None" = None,
+        early: EarlyListing | None = None,
+    ) -> None:
+        """A server that hung at the moment `before` is not waited for again."""
+        self._early = early
         self._processes = processes
         self._config = config
         self._terminals: dict[Server, Terminal] = {}
@@ -28,13 +37,15 @@ class Panes:
         self._panes: dict[PaneRef, Pane] = {}
         self._roots: dict[PaneRef, int | None] = {}
         self._root_errors: dict[Server, TerminalError] = {}
-        if earlier:
-            self._listings = {server: seen for server, seen in earlier._listings.items() if seen.fault == "timeout"}
+        if before:
+            self._listings = {server: seen for server, seen in before._listings.items() if seen.fault == "timeout"}
 
     def terminal(self, server: Server) -> Terminal:
         if server not in self._terminals:
             driver, config = terminals.driver(server.terminal), self._config
-            terminal = driver(server.address, self._processes, deadline=config.deadline, reports=config.report)
+            terminal = driver(
+                server.address, self._processes, deadline=config.deadline, reports=config.report, early=self._early
+            )
             self._terminals[server] = terminal
         return self._terminals[server]
 

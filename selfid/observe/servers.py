@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from glob import escape, glob
-from typing import Literal
 
 from selfid import terminals
 from selfid.model import Server
@@ -13,18 +12,14 @@ from selfid.observe.recognition import KnownProcesses
 from selfid.observed import Listing, Pane
 from selfid.system.processes import Process
 
-# "known" is the servers that variables, the store, the config or a socket folder name.
-# "running" adds those that only the process table shows, which takes a scan of it.
-Scope = Literal["known", "running"]
-
 
 class Servers:
     def __init__(
-        self, processes: KnownProcesses, panes: Panes, scope: Scope, recorded: Callable[[], list[Server]]
+        self, processes: KnownProcesses, panes: Panes, recorded: Callable[[], list[Server]], *, with_running: bool
     ) -> None:
         self._processes = processes
         self._panes = panes
-        self._scope = scope
+        self._with_running = with_running
         self._recorded = recorded
 
     @cached_property
@@ -38,7 +33,7 @@ class Servers:
     def listings(self) -> list[Listing]:
         recorded = (server for server in self._recorded() if server.terminal in terminals.TERMINALS)
         known = self._panes.listings([*self.inherited, *recorded, *_on_disk()])
-        if self._scope == "known":
+        if not self._with_running:
             return known
         unknown = self._running(without={listing.pid for listing in known})
         return self._panes.listings([*(listing.server for listing in known), *unknown])

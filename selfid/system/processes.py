@@ -137,7 +137,9 @@ class Process:
 
     def relays(self, inner_tty: str) -> bool | Hidden:
         """Whether its own tty is set up to pass the inner one through."""
-        return ttys.mirrors(self.tty, inner_tty) if self.tty else False
+        from selfid.system.display import mirrors  # it imports termios
+
+        return mirrors(self.tty, inner_tty) if self.tty else False
 
 
 class ProcessTable:

@@ -1,8 +1,7 @@
-"""A process's tty, and that tty's foreground job, mode and size."""
+"""A process's tty, and that tty's foreground job."""
 
 import os
 import subprocess
-import termios
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ import psutil
 from selfid.observed import HIDDEN, Hidden
 from selfid.system.handles import told
 
-_LOCAL_MODES = 3  # the place of c_lflag in what tcgetattr returns
 _PTY_MAJOR = 136  # Linux's device number for /dev/pts
 
 
@@ -79,22 +77,3 @@ def _tty_from_proc(process: psutil.Process) -> str | None:
 def _stat(pid: int) -> list[bytes]:
     with open(f"/proc/{pid}/stat", "rb") as stat:
         return stat.read().rpartition(b")")[2].split()
-
-
-def mirrors(outer: str, inner: str) -> bool | Hidden:
-    """Whether the outer tty is raw and as large as the inner one, as a relay such as `script` leaves it."""
-    try:
-        outer_signals, outer_size = _settings(outer)
-        _, inner_size = _settings(inner)
-    except (OSError, termios.error):
-        return HIDDEN
-    return not outer_signals and outer_size == inner_size
-
-
-def _settings(tty: str) -> tuple[bool, tuple[int, int]]:
-    descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    try:
-        signals = termios.tcgetattr(descriptor)[_LOCAL_MODES] & termios.ISIG
-        return bool(signals), termios.tcgetwinsize(descriptor)
-    finally:
-        os.close(descriptor)

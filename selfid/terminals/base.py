@@ -15,6 +15,7 @@ from selfid.system.processes import Process, ProcessTable
 from selfid.system.programs import is_interpreter
 from selfid.system.sockets import peer_pid
 from selfid.terminals import calls
+from selfid.terminals.early import EarlyListing
 
 
 class Capabilities(NamedTuple):
@@ -40,11 +41,20 @@ class Terminal:
     # Shown when the caller's ancestry reaches a server that has no address.
     unaddressable: ClassVar[str] = "its server's socket cannot be found; add it to `servers` in the config"
 
-    def __init__(self, address: str, processes: ProcessTable, *, deadline: float, reports: bool = True) -> None:
+    def __init__(
+        self,
+        address: str,
+        processes: ProcessTable,
+        *,
+        deadline: float,
+        reports: bool = True,
+        early: EarlyListing | None = None,
+    ) -> None:
         self.address = address
         self.processes = processes
         self.deadline = deadline  # seconds for one call
         self.reports = reports  # whether the terminal is told of seats and sessions, beside their labels
+        self.early = early
         self._servers_client: str | None = None
 
     @classmethod

@@ -11,7 +11,7 @@ from selfid.errors import TerminalError
 from selfid.log import debug
 from selfid.model import Env, Server
 from selfid.reasons import ServerFault
-from selfid.system.children import run_briefly
+from selfid.system.children import Child
 from selfid.system.sockets import connect
 
 MAX_REPLY_BYTES = 64_000_000
@@ -34,17 +34,19 @@ def failure(server: Server, reason: ServerFault, detail: str = "") -> TerminalEr
 def run(
     server: Server, argv: Sequence[str], deadline: float, stdin: str | None = None, env: Env | None = None
 ) -> subprocess.CompletedProcess[str]:
-    debug("running %s for %s at %s", argv[0], *server)
     try:
-        words = [word.encode(errors="surrogateescape") for word in argv]
-        done = run_briefly(words, deadline, None if stdin is None else stdin.encode(), env)
-    except subprocess.TimeoutExpired:
-        raise failure(server, "timeout") from None
+        child = Child(argv, stdin, env)
     except OSError:
         raise failure(server, "no_program", argv[0]) from None
-    # Decoded here, since text mode would turn a carriage return in a label into a line feed.
-    out, err = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
-    return subprocess.CompletedProcess(argv, done.returncode, out, err.strip())
+    return finish(server, child, deadline)
+
+
+def finish(server: Server, child: Child, deadline: float) -> subprocess.CompletedProcess[str]:
+    debug("running %s for %s at %s", child.argv[0], *server)
+    try:
+        return child.finish(deadline)
+    except subprocess.TimeoutExpired:
+        raise failure(server, "timeout") from None
 
 
 @contextmanager

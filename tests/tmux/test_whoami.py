@@ -5,6 +5,7 @@ import shutil
 import socket
 import sys
 
+import psutil
 import pytest
 
 from tests.stages.base import ACTORS, DETACHED, OWN_SESSION, RELAYED, eventually
@@ -240,10 +241,30 @@ def test_an_unrelated_frozen_server_is_not_even_asked_once_the_pane_is_proven(tm
         silent.listen()
         silent.setblocking(False)
         home.configure(f"{{servers: ['tmux:{home.path}/silent.sock'], deadline: 1}}")
-        assert tmux.ask("%1", "selfid claim dev:alice", f"TMUX={home.path}/silent.sock,1,0 {{}}").out == tmux.ref("%1")
+        assert tmux.ask("%1", "selfid claim dev:alice").out == tmux.ref("%1")
         with pytest.raises(BlockingIOError):
             silent.accept()
         assert tmux.ask("%1", "selfid whoami dev:alice", tmux.daemon("%0")).out == tmux.ref("%1")
+
+
+def test_a_frozen_server_that_only_the_variable_names_is_not_waited_for_and_is_left_no_client(tmux, home):
+    home.configure("deadline: 600")
+    with TmuxStage(home, "other") as other, other.frozen():
+        stale = f"TMUX={other.server},{other.server_pid()},0 {{}}"
+        assert tmux.ask("%1", "selfid claim dev:alice", stale).out == tmux.ref("%1")
+        commands = [each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"])]
+        assert not any("list-panes" in words and other.server in words for words in commands)
+
+
+@pytest.mark.parametrize("command", ["whoami", "whoami --json", "claim dev:alice", "env"])
+def test_an_everyday_call_runs_tmux_once(tmux, home, command):
+    tmux.ask("%1", "selfid claim dev:alice")
+    counter = home.path / "counting/tmux"
+    counter.parent.mkdir()
+    counter.write_text(f'#!/bin/sh\necho >>~/calls\nexec {shutil.which("tmux", path=home.env["PATH"])} "$@"\n')
+    counter.chmod(0o755)
+    assert tmux.ask("%1", f"PATH={counter.parent}:$PATH selfid {command}").code == 0
+    assert (home.path / "calls").read_text() == "\n"
 
 
 def test_a_hung_server_is_unknown(tmux, home):

@@ -14,7 +14,21 @@ SOURCES = {
     ".".join(path.relative_to(PROJECT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (PROJECT / "selfid").rglob("*.py")
 }
-SLOW_LIBRARIES = {"ctypes", "http", "json", "mmap", "shutil", "sqlite3", "tomlkit", "tomllib", "websocket", "yaml"}
+SLOW_LIBRARIES = {
+    "ctypes",
+    "http",
+    "json",
+    "mmap",
+    "shlex",
+    "shutil",
+    "sqlite3",
+    "termios",
+    "tomlkit",
+    "tomllib",
+    "websocket",
+    "yaml",
+}
+LAZY_TABLES = {"selfid.observe.snapshot"}  # those of the drivers need no import statement
 TICKET_PATH = {"selfid.observe.caller", "selfid.observe.tickets", "selfid.commands.claim", "selfid.commands.init"}
 
 
@@ -52,7 +66,7 @@ def test_an_import_is_deferred_only_where_it_saves_much():
     needless = [
         (module, imported)
         for module, path in SOURCES.items()
-        if not module.startswith("selfid.cli") and module not in TICKET_PATH
+        if not module.startswith("selfid.cli") and module not in LAZY_TABLES | TICKET_PATH
         for imported in deferred_imports(path)
         if not loads_a_slow_library(imported)
     ]

@@ -7,8 +7,7 @@ from selfid.agents import is_named_claude
 from selfid.agents.base import Agent, Finder, HookEvents, HookObstacle, Letter, Resumption, Surroundings
 from selfid.agents.claude import box, inbox
 from selfid.agents.claude.registry import registered_session, registry_row
-from selfid.agents.claude.resuming import OPTIONS, resumption
-from selfid.agents.options import Given
+from selfid.agents.options import Given, Option
 from selfid.agents.payloads import specific_output
 from selfid.model import Env, State
 from selfid.observed import HIDDEN, Role, Witness
@@ -42,7 +41,6 @@ class Claude(Agent):
     hook_timeout = 10
     paste_placeholder = "[Pasted text"
     start_up_seconds = 20.0  # on a busy machine
-    options = OPTIONS
     profile_variables = (
         *("CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),
         *("CLAUDE_CODE_USE_VERTEX", "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION", "CLAUDE_CODE_USE_FOUNDRY"),
@@ -53,6 +51,12 @@ class Claude(Agent):
         *("CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_LAUNCHED_BY_*"),
         *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_AGENT", "CLAUDE_EFFORT", "CLAUDE_BG_*"),
     )
+
+    @property
+    def options(self) -> Mapping[str, Option]:
+        from selfid.agents.claude.resuming import OPTIONS  # it imports what reads transcripts
+
+        return OPTIONS
 
     def role(self, process: Process) -> Role | None:
         arguments = [] if process.arguments is HIDDEN else process.arguments  # the row then tells alone
@@ -98,6 +102,8 @@ class Claude(Agent):
         return specific_output(event, context, tool_input)
 
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
+        from selfid.agents.claude.resuming import resumption
+
         return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":

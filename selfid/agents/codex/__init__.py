@@ -7,8 +7,7 @@ from selfid.agents.base import Agent, HookEvents, HookObstacle, Letter, Resumpti
 from selfid.agents.codex import box, inbox
 from selfid.agents.codex.finder import NAME, ThreadFinder, native_program
 from selfid.agents.codex.launch import role_of
-from selfid.agents.codex.resuming import OPTIONS, resumption
-from selfid.agents.options import Given
+from selfid.agents.options import Given, Option
 from selfid.agents.payloads import specific_output
 from selfid.model import Env
 from selfid.observed import HIDDEN, Role
@@ -30,10 +29,15 @@ class Codex(Agent):
     after_install = "restart Codex and accept its hook review, which selfid leaves to you"
     paste_placeholder = "[Pasted Content"
     start_up_seconds = 8.0
-    options = OPTIONS
     profile_variables = ("CODEX_HOME", "CODEX_SQLITE_HOME")
     secret_variables = ("CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
     session_variables = (*ID_VARIABLES, "CODEX_TOOL_CALL_ID", "CODEX_VERSION", "CODEX_CI", "CODEX_SANDBOX*")
+
+    @property
+    def options(self) -> Mapping[str, Option]:
+        from selfid.agents.codex.resuming import OPTIONS  # it imports what reads transcripts
+
+        return OPTIONS
 
     def role(self, process: Process) -> Role | None:
         return role_of(process)
@@ -61,6 +65,8 @@ class Codex(Agent):
         return specific_output(event, context, tool_input, permissionDecision="allow" if tool_input else "")
 
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
+        from selfid.agents.codex.resuming import resumption
+
         return resumption(session, options, env)
 
     def settings(self) -> "list[Setting]":

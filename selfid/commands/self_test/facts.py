@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from selfid.commands.self_test.scene import VARIABLE, WAIT_SECONDS, Scene
 from selfid.observed import HIDDEN
-from selfid.system import machine, sockets, ttys
+from selfid.system import display, machine, sockets
 from selfid.system.files import only_writer
 from selfid.system.processes import Process, ProcessTable
 
@@ -43,7 +43,7 @@ def facts(scene: Scene) -> list[Fact]:
         Fact("a stopped process", lambda: _is_seen_to_stop(scene.job), True),
         Fact("a Unix session's members", lambda: {each.pid for each in table.led_by(scene.shell)}, everyone),
         Fact("a process's tty", lambda: shell().tty, scene.tty),
-        Fact("a tty's mode and size", lambda: ttys.mirrors(scene.tty, scene.tty), False),
+        Fact("a tty's mode and size", lambda: display.mirrors(scene.tty, scene.tty), False),
         Fact("the foreground job", lambda: listener().in_foreground, True),
         Fact("a background job", lambda: _seen(table, scene.job).in_foreground, False),
         Fact("a process that does not listen", lambda: shell().listens, False),

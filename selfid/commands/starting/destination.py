@@ -9,7 +9,6 @@ from selfid.model import Answer, PaneRef, Server
 from selfid.observe.caller import identify
 from selfid.observe.references import find_server
 from selfid.observe.snapshot import Snapshot
-from selfid.observe.tickets import Ticket
 
 FALLBACK = "tmux"  # for a caller that is in no terminal which can open panes
 
@@ -22,7 +21,7 @@ class Destination(NamedTuple):
 
 def caller_outside_a_sandbox(snapshot: Snapshot) -> Answer:
     caller = identify(config=snapshot.config)
-    if isinstance(caller.source, Ticket):
+    if caller.located is None:
         raise SelfidError("a pane cannot be spawned from a sandbox, which it would escape; spawn from outside it")
     if caller.answer.reason == "sandboxed":
         raise Refusal(caller.answer)

@@ -9,17 +9,10 @@ from selfid.errors import TerminalError
 from selfid.model import Env, PaneRef, Session
 from selfid.observed import HIDDEN, Listing, Pane
 from selfid.system.processes import Process
-from selfid.terminals import calls
+from selfid.terminals import calls, tmux_listing
 from selfid.terminals.base import Capabilities, bound_by
 from selfid.terminals.tmux.windows import TmuxWindows
-
-LABEL, SESSION, AGMSG_LABEL = "@selfid_label", "@selfid_session", "@agmsg_agent"
-# A format cannot tell a pane's own option from an inherited one. This copy, "%ID LABEL", vouches for ours.
-VOUCHER = "@selfid_pane"
-COLUMNS = (
-    *("pid", "socket_path", "version", "session_id", "pane_id", "pane_pid", "pane_dead", "pane_title"),
-    *(LABEL, AGMSG_LABEL, VOUCHER, SESSION),
-)
+from selfid.terminals.tmux_listing import AGMSG_LABEL, LABEL, SESSION, VOUCHER, Row
 
 
 class Tmux(TmuxWindows):
@@ -39,15 +32,13 @@ class Tmux(TmuxWindows):
 
     @classmethod
     def named_by(cls, env: Env) -> PaneRef | None:
-        address, pid = _instance(env)
-        if not address or not pid.isdigit() or pid == "0":  # 0: another program posing as tmux
-            return None
-        return PaneRef(cls.name, address, env.get("TMUX_PANE", ""))
+        address, _ = tmux_listing.instance(env)
+        return PaneRef(cls.name, address, env.get("TMUX_PANE", "")) if address else None
 
     @classmethod
     def addresses_of(cls, server: Process, root: Process) -> Iterator[str]:
         # tmux ignores the pid in TMUX, and keeps a relative socket path as it was given.
-        path, pid = _instance(root.env_hints)
+        path, pid = tmux_listing.instance(root.env_hints)
         if pid == str(server.pid) and os.path.isabs(path):
             yield path
         yield from (path for path in map(server.absolute, bound_by(server)) if path is not HIDDEN)
@@ -55,29 +46,43 @@ class Tmux(TmuxWindows):
     def list_panes(self, near: Process | None = None) -> Listing:
         if near is None:
             self._check_pulse()
-        elif re.fullmatch(self.pane_id_pattern, hint := self.processes.pane_hint(near, "TMUX_PANE")):
-            # One window is quicker to list than all of them, and the root's variable is seldom wrong.
-            try:
-                listing = self._list(["-t", hint, "-f", f"#{{==:#{{pane_pid}},{near.pid}}}"])
-            except TerminalError as error:
-                if error.reason != "unreachable":
-                    raise
-            else:
-                if listing.panes:
-                    return listing._replace(complete=False)
-        return self._list(["-a"])
+        rows = self._early_rows()
+        if near and (own := [row for row in rows or self._rows_near(near) if row["pane_pid"] == str(near.pid)]):
+            listing = self._listing_of(own)
+            if listing.panes:
+                return listing._replace(complete=False)
+        return self._listing_of(rows or self._rows(["-a"]))
 
-    def _list(self, scope: list[str]) -> Listing:
-        # Values may hold any separator that can be foreseen, line feeds included.
-        mark = f"<{os.urandom(4).hex()}"
-        output = self._run(["list-panes", *scope, "-F", mark + "".join(f"#{{{column}}}{mark}" for column in COLUMNS)])
+    def _early_rows(self) -> list[Row]:
+        """Empty where that call failed, since the ordinary one finds out why."""
+        child = self.early.take(self.server) if self.early else None
+        done = calls.finish(self.server, child, self.deadline) if child else None
         with calls.understood(self.server):
-            rows = _rows(output, mark)
-            if not rows:
-                return Listing(self.server)
+            return tmux_listing.rows_in(done.stdout, done.args) if done and done.returncode == 0 else []
+
+    def _rows_near(self, root: Process) -> list[Row]:
+        """One window is quicker to list than all of them, and the root's variable is seldom wrong."""
+        hint = self.processes.pane_hint(root, "TMUX_PANE")
+        try:
+            return self._rows(["-t", hint]) if re.fullmatch(self.pane_id_pattern, hint) else []
+        except TerminalError as error:
+            if error.reason != "unreachable":
+                raise
+            return []
+
+    def _rows(self, scope: list[str]) -> list[Row]:
+        command = tmux_listing.list_panes(scope)
+        output = self._run(command)
+        with calls.understood(self.server):
+            return tmux_listing.rows_in(output, command)
+
+    def _listing_of(self, rows: list[Row]) -> Listing:
+        if not rows:
+            return Listing(self.server)
+        with calls.understood(self.server):
             # Grouped sessions and linked windows list a pane several times; a dead pane keeps its old pid.
             live = {row["pane_id"]: row for row in rows if row["pane_dead"] == "0"}
-            self._drop_inherited_labels(live, mark, rows[0]["version"])
+            self._drop_inherited_labels(live, rows[0]["version"])
             self._agmsg_panes |= {pane_id for pane_id, row in live.items() if row[AGMSG_LABEL]}
             if os.path.isabs(rows[0]["socket_path"]) and os.path.exists(rows[0]["socket_path"]):
                 self.address = rows[0]["socket_path"]
@@ -96,7 +101,7 @@ class Tmux(TmuxWindows):
         if (server := self.server_process()) and server.stopped:
             raise calls.failure(self.server, "timeout")
 
-    def _drop_inherited_labels(self, rows: dict[str, dict[str, str]], mark: str, version: str) -> None:
+    def _drop_inherited_labels(self, rows: dict[str, Row], version: str) -> None:
         doubtful = [
             (pane_id, option)
             for pane_id, row in rows.items()
@@ -106,15 +111,16 @@ class Tmux(TmuxWindows):
         if not doubtful:
             return
         # Each value is followed by a mark, since an unset option prints nothing at all.
+        mark = tmux_listing.new_mark()
         asks = [
             [["show", "-pqv", "-t", self.checked_ref(pane_id).id, option], ["display", "-p", mark]]
             for pane_id, option in doubtful
         ]
         values = self._run_all(asks).split(f"{mark}\n")[:-1]
         for (pane_id, option), value in zip(doubtful, values, strict=True):
-            rows[pane_id][option] = _as_stored(value.removesuffix("\n"), version)
+            rows[pane_id][option] = tmux_listing.as_stored(value.removesuffix("\n"), version)
 
-    def _pane(self, row: dict[str, str]) -> Pane:
+    def _pane(self, row: Row) -> Pane:
         ref = self.checked_ref(row["pane_id"])
         instance = f"{self.address},{int(row['pid'])},{int(row['session_id'].lstrip('$'))}"
         return Pane(
@@ -178,28 +184,7 @@ class Tmux(TmuxWindows):
             raise TerminalError("busy", f"{pane.ref} is in copy mode; press q there to end that, then send again")
 
 
-def _instance(env: Env) -> tuple[str, str]:
-    """TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas."""
-    parts = env.get("TMUX", "").rsplit(",", 2)
-    return (parts[0], parts[1]) if len(parts) == 3 else ("", "")
-
-
 def _set(pane: Pane, option: str, value: str | None) -> list[str]:
     # With -q a pane that has just closed does not stop the batch; the caller reads every write back.
     target = ["-t", pane.ref.id]
     return ["set", "-pq", *target, option, value] if value else ["set", "-pqu", *target, option]
-
-
-def _rows(output: str, mark: str) -> list[dict[str, str]]:
-    before, *cells = output.split(mark)
-    width = len(COLUMNS) + 1  # a row's last cell is its line feed
-    if before or len(cells) % width:
-        raise ValueError(output)
-    if cells:
-        _, *cells = _as_stored(output, cells[COLUMNS.index("version")]).split(mark)
-    return [dict(zip(COLUMNS, cells[at : at + width], strict=False)) for at in range(0, len(cells), width)]
-
-
-def _as_stored(printed: str, version: str) -> str:
-    """tmux 3.4 alone puts a backslash before what looks like a variable."""
-    return re.sub(r"\\(?=\$[A-Za-z_{])", "", printed) if version == "3.4" else printed

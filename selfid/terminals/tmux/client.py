@@ -9,6 +9,7 @@ from selfid.observed import Pane
 from selfid.system.processes import Process
 from selfid.terminals import calls
 from selfid.terminals.base import Terminal, bound_by
+from selfid.terminals.tmux_listing import command_line
 
 MAX_CALL_BYTES, MAX_CALL_WORDS = 15_000, 1_000  # tmux refuses a longer command line
 
@@ -53,8 +54,7 @@ class TmuxClient(Terminal):
 
     def _call(self, *commands: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         words = [word for command in commands for word in (";", *map(literal, command))][1:]
-        # Without -u and a locale, tmux prints all that is not ASCII as underscores.
-        argv = ["tmux", "-u", "-S", self.address, *words]
+        argv = command_line(self.address, *words)
         done = self.run(argv, stdin)
         if done.returncode == 0:
             return done

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 
 from selfid.model import Env
@@ -66,6 +65,8 @@ class TmuxWindows(TmuxClient):
         return True
 
     def attach_hint(self, pane: Pane | None) -> str | None:
+        import shlex
+
         if pane is None:  # the server starts with its first pane, which gives the hint
             return None
         socket = [] if self.address == os.path.join(_usual_folder(), "default") else ["-S", self.address]
