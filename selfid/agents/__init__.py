@@ -42,8 +42,12 @@ def is_named_claude(process: "Process") -> bool:
     return process.program == "claude" or any("/claude/versions/" in word for word in argv[:1])
 
 
+def home_of(env: Env) -> str:
+    return env.get("HOME") or os.path.expanduser("~")
+
+
 def claude_folder(env: Env) -> str:
-    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
+    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(home_of(env), ".claude")
 
 
 def _may_be_renamed(process: "Process") -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from selfid.agents.options import Given, Option
+from selfid.agents.options import Given, Option, as_arguments
 from selfid.errors import NotResumable
 from selfid.model import Env, PaneRef, State
 from selfid.observed import Client, Hidden, Pane, Role, Witness
@@ -61,6 +61,11 @@ class Resumption(NamedTuple):
     arguments: list[str]  # after the program
     folder: str | None = None  # that the saved conversation belongs to, where it tells
     is_new: bool = False  # the session never had a prompt, so there is no conversation to open
+
+    @classmethod
+    def by_id(cls, session: str, options: Sequence[Given], *, is_saved: bool) -> "Resumption":
+        """For the agents that open a saved session with --resume, and begin one under a given id with --session-id."""
+        return cls([*as_arguments(options), "--resume" if is_saved else "--session-id", session], is_new=not is_saved)
 
 
 class Letter(NamedTuple):

@@ -6,12 +6,13 @@ from glob import escape, glob
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from selfid.agents import home_of
 from selfid.agents.base import Agent, HookEvents, HookObstacle, Resumption
 from selfid.agents.boxes import framed_text
 from selfid.agents.notes import Note, noted_session, write_note
 from selfid.agents.options import Given, Option, as_arguments, split_arguments
 from selfid.agents.payloads import specific_output
-from selfid.agents.records import RecordFinder, home_of, in_job_of, set_by, written_since
+from selfid.agents.records import RecordFinder, in_job_of, set_by, written_since
 from selfid.errors import Undelivered
 from selfid.model import Env
 from selfid.names import is_session_id

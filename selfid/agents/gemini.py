@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import TYPE_CHECKING
 
+from selfid.agents import home_of
 from selfid.agents.base import Agent, HookEvents, HookObstacle, Resumption
 from selfid.agents.boxes import framed_text
 from selfid.agents.notes import Note, noted_session, write_note
-from selfid.agents.options import Given, Option, as_arguments, split_arguments
+from selfid.agents.options import Given, Option, split_arguments
 from selfid.agents.payloads import specific_output
-from selfid.agents.records import RecordFinder, home_of
+from selfid.agents.records import RecordFinder
 from selfid.model import Env, State
 from selfid.observed import Role
 from selfid.system.processes import Process
@@ -81,7 +82,7 @@ class Gemini(Agent):
 
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         saved = glob(os.path.join(escape(_folder(env)), "tmp", "*", "chats", f"session-*-{session[:8]}.json*"))
-        return Resumption([*as_arguments(options), "--resume" if saved else "--session-id", session], is_new=not saved)
+        return Resumption.by_id(session, options, is_saved=bool(saved))
 
     def hook_obstacles(self) -> Iterator[HookObstacle]:
         from selfid.agents.switches import switched_off  # it imports the TOML library

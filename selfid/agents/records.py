@@ -27,10 +27,6 @@ class RecordFinder(Finder):
         return Witness(f"no {title} client in a pane holds that session")
 
 
-def home_of(env: Env) -> str:
-    return env.get("HOME") or os.path.expanduser("~")
-
-
 def read_record(path: str, process: Process) -> Mapping[str, Any]:
     """A JSON object, or an empty one. A file that is older than the process is that of the pid's last holder."""
     try:

@@ -249,10 +249,11 @@ def test_an_unrelated_frozen_server_is_not_even_asked_once_the_pane_is_proven(tm
 
 def test_a_frozen_server_that_only_the_variable_names_is_not_waited_for_and_is_left_no_client(tmux, home):
     home.configure("deadline: 600")
-    with TmuxStage(home, "other") as other, other.frozen():
+    with TmuxStage(home, "other") as other:
         stale = f"TMUX={other.server},{other.server_pid()},0 {{}}"
-        assert tmux.ask("%1", "selfid claim dev:alice", stale).out == tmux.ref("%1")
-        commands = [each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"])]
+        with other.frozen():
+            assert tmux.ask("%1", "selfid claim dev:alice", stale).out == tmux.ref("%1")
+            commands = [each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"])]
         assert not any("list-panes" in words and other.server in words for words in commands)
 
 

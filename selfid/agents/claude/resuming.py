@@ -7,7 +7,7 @@ from glob import escape, glob
 
 from selfid.agents import claude_folder
 from selfid.agents.base import Resumption
-from selfid.agents.options import Given, Option, as_arguments
+from selfid.agents.options import Given, Option
 from selfid.agents.transcripts import rows_with
 from selfid.errors import NotResumable
 from selfid.model import Env
@@ -57,14 +57,14 @@ def resumption(session: str, options: Sequence[Given], env: Env) -> Resumption:
     if not saved:
         if any(rows_with(os.path.join(folder, "history.jsonl"), session)):
             raise NotResumable(f"its conversation is no longer in {folder}")
-        return Resumption([*as_arguments(options), "--session-id", session], is_new=True)
+        return Resumption.by_id(session, options, is_saved=False)
     transcript = max(saved, key=os.path.getmtime)
     # A resumed session takes its mode from the settings, which may allow more than the one that it was left in.
     modes = (row["permissionMode"] for row in rows_with(transcript, '"permissionMode"') if "permissionMode" in row)
     if (mode := next(modes, BYPASS)) != BYPASS:
         others = [given for given in options if given[0] not in CHOOSES_THE_MODE]
         options = [*others, ["--permission-mode", mode if mode in MODES else "default"]]
-    return Resumption([*as_arguments(options), "--resume", session], _project_of(transcript))
+    return Resumption.by_id(session, options, is_saved=True)._replace(folder=_project_of(transcript))
 
 
 def _project_of(transcript: str) -> str | None:

@@ -3,6 +3,7 @@
 import os
 from itertools import pairwise
 
+from selfid.agents import home_of
 from selfid.model import Env
 from selfid.observed import HIDDEN, Role
 from selfid.system.processes import Process
@@ -31,7 +32,7 @@ def role_of(process: Process) -> Role | None:
 
 
 def home_folder(env: Env) -> str:
-    return env.get("CODEX_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".codex")
+    return env.get("CODEX_HOME") or os.path.join(home_of(env), ".codex")
 
 
 def has_activity_in_title(client: Process) -> bool:

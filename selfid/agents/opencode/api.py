@@ -10,8 +10,9 @@ from http.client import HTTPConnection, HTTPException
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
+from selfid.agents import home_of
 from selfid.agents.opencode.launch import NoAnswer
-from selfid.agents.records import home_of, read_record
+from selfid.agents.records import read_record
 from selfid.observed import HIDDEN
 from selfid.system.processes import Process
 from selfid.system.tcp import listening_addresses

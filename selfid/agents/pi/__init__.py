@@ -4,12 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from selfid.agents import home_of
 from selfid.agents.base import Agent, HookEvents, Resumption
 from selfid.agents.boxes import framed_text
 from selfid.agents.notes import Note, noted_session, read_note, write_note
 from selfid.agents.options import Given, Option, as_arguments
 from selfid.agents.payloads import specific_output
-from selfid.agents.records import RecordFinder, home_of, set_by
+from selfid.agents.records import RecordFinder, set_by
 from selfid.model import Env
 from selfid.observed import HIDDEN, Hidden, Role
 from selfid.system.processes import Process

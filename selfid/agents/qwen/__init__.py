@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from selfid.agents.base import Agent, HookEvents, HookObstacle, Letter, Resumption, Surroundings
 from selfid.agents.boxes import framed_text
-from selfid.agents.options import Given, Option, as_arguments, split_arguments
+from selfid.agents.options import Given, Option, split_arguments
 from selfid.agents.payloads import specific_output
 from selfid.agents.qwen.inbox import post
 from selfid.agents.qwen.registry import home_folder, registry_row
@@ -87,7 +87,7 @@ class Qwen(Agent):
 
     def resumption(self, session: str, options: Sequence[Given], env: Env) -> Resumption:
         saved = glob(os.path.join(escape(home_folder(env)), "projects", "*", "chats", f"{session}.jsonl"))
-        return Resumption([*as_arguments(options), "--resume" if saved else "--session-id", session], is_new=not saved)
+        return Resumption.by_id(session, options, is_saved=bool(saved))
 
     def hook_obstacles(self) -> Iterator[HookObstacle]:
         from selfid.agents.switches import switched_off  # it imports the TOML library

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from glob import escape, glob
 from typing import Any
 
-from selfid.agents.records import home_of, in_job_of, read_record
+from selfid.agents import home_of
+from selfid.agents.records import in_job_of, read_record
 from selfid.model import Env
 from selfid.system.processes import Process
 
