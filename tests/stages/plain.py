@@ -21,6 +21,7 @@ class PlainStage(Stage):
         self._launch = launch or (lambda line: home.run("sh", "-c", line))
         self._shells = {}  # their pids, by tty
         self._windows = {}  # by tty
+        self._reserved = []  # descriptors
 
     @abstractmethod
     def write(self, pane, text):
@@ -36,6 +37,8 @@ class PlainStage(Stage):
     def stop(self):
         for pane in self.live_panes():
             self.close(pane)
+        while self._reserved:
+            os.close(self._reserved.pop())
 
     def _add_pane(self):
         report, outcome = self.home.job(f"echo $ROOT; tty; echo ${self.window_variable}")
@@ -52,6 +55,8 @@ class PlainStage(Stage):
 
     def close(self, pane):
         pid = self._shells[pane]
+        # While it is open, no parallel test's terminal is given this tty, and so this pane's name.
+        self._reserved.append(os.open(pane, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK))
         os.kill(pid, signal.SIGHUP)
         eventually(lambda: not is_running(pid), "the window to close")
 

@@ -7,6 +7,7 @@ import tomlkit
 
 from tests.agents.rigs.base import Rig, happens
 from tests.agents.rigs.codex_model import CODE_MODE_MODEL, PLAIN_MODEL, CodexModel
+from tests.agents.rigs.isolation import PORTS
 
 PROMPT_SIGN = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"
 TRUST_ALL_HOOKS = "2"
@@ -43,8 +44,7 @@ class CodexRig(Rig):
 
     def serve(self, pane):
         """Start the ws server as a background job of the pane's shell."""
-        with socket.create_server(("127.0.0.1", 0)) as placeholder:
-            address = placeholder.getsockname()
+        address = "127.0.0.1", next(PORTS)
         self.url = f"ws://127.0.0.1:{address[1]}"
         log = self.home.path / "app-server.log"
         server = f"codex app-server --listen {self.url} >{log} 2>&1 </dev/null"

@@ -1,9 +1,9 @@
 """The real OpenCode, 2 and 1, in a stage's panes."""
 
 import re
-import socket
 
 from tests.agents.rigs.chat_model import ChatModel
+from tests.agents.rigs.isolation import PORTS
 from tests.agents.rigs.others import OtherRig
 
 PASSWORD = "only-the-server-may-see-this"
@@ -39,6 +39,7 @@ class OpencodeRig(OtherRig):
             **passwords,
         )
         self.write_json(".config/opencode/opencode.json", {"model": "mock/mock-model", **self._config()})
+        self.write_json(".config/opencode/service.json", {"port": next(PORTS)})  # by default all HOMEs want the same
 
     def command(self, args=""):
         if self.mode == "port":
@@ -71,8 +72,7 @@ class OpencodeRig(OtherRig):
         self.wait(pane, step, f"the tab {title}")
 
     def _pick_address(self):
-        with socket.create_server(("127.0.0.1", 0)) as placeholder:
-            self._port = placeholder.getsockname()[1]
+        self._port = next(PORTS)
         self._url = f"http://127.0.0.1:{self._port}"
 
     def _passwords(self):
