@@ -36,7 +36,7 @@ def _renaming(old: str, new: str, snapshot: Snapshot) -> Plan:
         raise Conflict(f"{new} is another seat, live or to be resumed; run `selfid release {as_argument(new)}` first")
     why = f"renamed from {old}"
     if own:
-        state, fault, pane = liveness(own, snapshot)[:3]
+        state, fault, pane = liveness(own, snapshot)
         if state == "unreachable":
             raise TerminalError("unreachable", f"{old} was not renamed: {fault}")
         if pane:

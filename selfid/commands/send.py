@@ -11,6 +11,7 @@ from selfid.commands.exec import exec_command
 from selfid.commands.sender import Sender, identify_sender
 from selfid.commands.where import find_seat
 from selfid.config import load
+from selfid.delivery.keyboard import NoBox
 from selfid.delivery.messages import check_message, compose
 from selfid.delivery.recipient import Recipient, recipient_in
 from selfid.delivery.routes import Delivery, deliver_to
@@ -23,6 +24,7 @@ from selfid.seats.survey import survey
 __all__ = ["Broadcast", "Delivery", "broadcast", "send"]
 
 RETRY_SECONDS = 0.1
+NEW_VIEW_SECONDS = 2.0
 
 
 class Broadcast(NamedTuple):
@@ -58,7 +60,7 @@ def deliver(
     """The part of sending that is done on the recipient's host."""
     text = compose(sender, check_message(message), reply)
     found, snapshot = _once_started(check_seat(recipient), Snapshot.take(load()))
-    return deliver_to(found, text, snapshot, submit=submit, paste=paste)
+    return _deliver_patiently(found, text, snapshot, submit=submit, paste=paste)
 
 
 def deliver_to_team(
@@ -81,9 +83,9 @@ def deliver_to_team(
             results[seat] = Delivery(seat, None, hint=str(error), reason=error.reason)
 
     def finish(found: Recipient, moment: Snapshot, seat: str) -> None:
-        results[seat] = deliver_to(found, text, moment, submit=submit, paste=paste)
+        results[seat] = _deliver_patiently(found, text, moment, submit=submit, paste=paste)
 
-    def begin(seat: str) -> None:  # in this thread, which alone may use the store
+    def begin(seat: str) -> None:  # in this thread, which alone may use this snapshot's store
         threads.append(threading.Thread(target=attempt, args=(seat, partial(finish, *_once_started(seat, snapshot)))))
         threads[-1].start()
 
@@ -92,6 +94,19 @@ def deliver_to_team(
     for thread in threads:
         thread.join()
     return Broadcast([results[seat] for seat in seats])
+
+
+def _deliver_patiently(to: Recipient, text: str, snapshot: Snapshot, *, submit: bool, paste: bool) -> Delivery:
+    """Each further try finds the recipient anew, since the next view could be a shell or another conversation."""
+    give_up = time.monotonic() + NEW_VIEW_SECONDS
+    while True:
+        try:
+            return deliver_to(to, text, snapshot, submit=submit, paste=paste)
+        except NoBox:
+            if time.monotonic() > give_up:
+                raise
+        time.sleep(RETRY_SECONDS)
+        to, snapshot = _once_started(to.seat, Snapshot.take(snapshot.config))
 
 
 def _once_started(seat: str, snapshot: Snapshot) -> tuple[Recipient, Snapshot]:

@@ -1,7 +1,7 @@
 """Pastes into an agent's input box, which it shares with a person. Every step is checked on the screen."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from selfid.agents.base import Agent
 from selfid.delivery.recipient import Recipient
@@ -13,7 +13,10 @@ from selfid.terminals.base import bracketed
 TELLING_LENGTH = 20  # characters; a tall paste scrolls, so only its end stays in view
 POLL_SECONDS = 0.02
 REDRAW_SECONDS = 0.06  # a screen that is half drawn shows no box, and must not pass for an emptied one
-NEW_VIEW_SECONDS = 2.0  # between two views, as after OpenCode's first prompt, there is no box for longer
+
+
+class NoBox(Undelivered):
+    """Nothing was sent. It may pass: an agent shows no box between two views, as after OpenCode's first prompt."""
 
 
 def enter(to: Recipient, agent: Agent, text: str, seconds: float, *, submit: bool) -> str | None:
@@ -52,13 +55,14 @@ def _obstacle(to: Recipient, agent: Agent) -> str | None:
         return "has its agent suspended or in the background; type `fg` there"
     if to.shows_anothers or (to.client and agent.is_viewer(to.client)):
         return "shows another conversation than its own; return to that one"
-    for _ in _polls(NEW_VIEW_SECONDS):
-        screen = to.terminal.screen(to.pane)
-        if agent.shows_dialog(screen):
-            return "has a dialog open; answer it"
-        if (draft := agent.draft(screen)) is not None:
-            return "has a draft in its input box; submit or clear it" if draft else None
-    return "does not show its ordinary input box; return to that"
+    screen = to.terminal.screen(to.pane)
+    if agent.shows_dialog(screen):
+        return "has a dialog open; answer it"
+    draft = agent.draft(screen)
+    if draft is None:
+        cause = f"nothing was sent: {to.seat} does not show its ordinary input box"
+        raise NoBox("not_ready", f"{cause}; return to that, then send again")
+    return "has a draft in its input box; submit or clear it" if draft else None
 
 
 def _is_in_front(to: Recipient, client: Process) -> bool:
@@ -79,12 +83,9 @@ def _bare(text: str) -> str:
 
 
 def _happens(probe: Callable[[], bool], seconds: float) -> bool:
-    return any(probe() for _ in _polls(seconds))
-
-
-def _polls(seconds: float) -> Iterator[None]:
     give_up = time.monotonic() + seconds
-    yield
-    while time.monotonic() < give_up:
+    while not probe():
+        if time.monotonic() > give_up:
+            return False
         time.sleep(POLL_SECONDS)
-        yield
+    return True
