@@ -128,6 +128,27 @@ def test_eight_senders_at_once_lose_nothing_and_keep_their_order(stage, rig):
         assert [int(number) for ((by, number),) in messages if by == sender] == list(range(25))
 
 
+def test_a_full_queue_is_waited_for_and_then_reported(stage, codex):
+    bob = Seat(codex, stage.panes[0])
+    session = codex.run(bob.pane, "selfid claim dev:bob --field session.id").out
+    slow = codex.errand("touch began; until [ -e go ]; do sleep 0.05; done")
+    codex.enter(bob.pane, slow.prompt)
+    codex.wait(bob.pane, (codex.workspace / "began").exists, "the turn to begin")
+    filling = "import selfid\nfor number in range(100): selfid.send('dev:bob', f'number {number}')"
+    assert stage.home.run(sys.executable, "-c", filling).code == 0
+
+    assert "let it take up some messages" in advice_on("declined", bob.send("one too many"))
+
+    stage.home.configure("deadline: 20")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(bob.send, "the last")
+        (codex.workspace / "go").touch()
+    assert waiting.result().code == 0
+    codex.wait(bob.pane, lambda: codex.model.times_told(session, "number 50"), "half of the messages")
+    bob.assert_has("the last", session)
+    assert not codex.model.heard("one too many")
+
+
 @pytest.mark.parametrize("hooks", [False, True], ids=["no hooks", "hooks"])
 def test_a_pane_that_shows_another_seats_conversation_does_not_give_it_the_message(stage, rig, hooks):
     if hooks:
