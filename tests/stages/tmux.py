@@ -18,6 +18,8 @@ class TmuxStage(Stage):
 
     def start(self):
         self.tmux("new-session", "-d", "-s", "main", "-x", "160", "-y", "45", *SHELL)
+        # tmux 3.2 gives the first window another size.
+        self.tmux("resize-window", "-x", "160", "-y", "45", ";", "set", "-wu", "window-size")
         self.tmux("new-window", *SHELL, ";", "new-window", *SHELL)
         self.panes = self.live_panes()
 

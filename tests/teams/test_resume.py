@@ -76,7 +76,7 @@ def test_two_resumes_at_once_start_each_seat_once(team, home):
         team.spawn(seat)
     team.stage.stop()
     with ThreadPoolExecutor() as pool:
-        assert [each.code for each in pool.map(home.selfid, ["resume"] * 2)] == [0, 0]
+        assert [each.out for each in pool.map(home.selfid, ["resume"] * 2) if each.code] == []
     assert (len(team.starts), len(team.stage.live_panes()), home.selfid("status", "--check").code) == (4, 2, 0)
 
 

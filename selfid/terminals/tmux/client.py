@@ -1,5 +1,6 @@
 """Runs tmux's commands on one server."""
 
+import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,8 +20,9 @@ class TmuxClient(Terminal):
         try:
             return super().server_process()
         except TerminalError as error:
-            # A cleaner of /tmp can remove the socket of a server that lives.
-            if error.reason == "no_socket" and (pid := self._pid_bound_to_address()):
+            # A cleaner of /tmp can remove the socket of a server that lives. One that is there now is a new server's.
+            pid = self._pid_bound_to_address() if error.reason == "no_socket" else None
+            if pid and not os.path.exists(self.address):
                 cause = f"tmux at {self.address} is running, but its socket has been removed"
                 cure = f"run `kill -USR1 {pid}`, since SIGUSR1 has tmux make it again"
                 raise TerminalError("socket_removed", f"{cause}; {cure}") from None
