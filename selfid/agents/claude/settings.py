@@ -8,7 +8,7 @@ from contextlib import suppress
 from selfid.agents import claude_folder
 from selfid.agents.base import HookObstacle
 from selfid.agents.edits import Setting, Unparsable, files, json_text
-from selfid.agents.edits.allowance import CommandPattern, confined_command, confined_script
+from selfid.agents.edits.allowance import command_pattern, confined_command, confined_script
 
 MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
 
@@ -23,8 +23,8 @@ def allowance() -> list[Setting]:
     pattern = f"{shlex.join(confined_command(folder))} *"
     return [
         confined_script(folder),
-        CommandPattern(users_file(), section="sandbox", key="excludedCommands", pattern=pattern),
-        CommandPattern(users_file(), section="permissions", key="allow", pattern=f"Bash({pattern})"),
+        command_pattern(users_file(), section="sandbox", key="excludedCommands", pattern=pattern),
+        command_pattern(users_file(), section="permissions", key="allow", pattern=f"Bash({pattern})"),
     ]
 
 

@@ -6,8 +6,8 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from selfid.agents.edits import json_text
 from selfid.agents.edits.base import NO_FILE, Unparsable
+from selfid.agents.edits.json_item import JsonItem
 from selfid.agents.launcher import AS_MODULE
 
 WHAT = "the allowance to send from a sandbox"
@@ -53,31 +53,6 @@ def prefix_rule(path: str, command: list[str]) -> OwnFile:
     return OwnFile(path, f'prefix_rule(pattern={json.dumps(command, ensure_ascii=False)}, decision="allow")\n', WHAT)
 
 
-class CommandPattern(NamedTuple):
-    """An entry in a list of command patterns, under a key of a JSON file's top-level object."""
-
-    path: str
-    section: str
-    key: str
-    pattern: str
-
-    @property
-    def what(self) -> str:
-        return f"{WHAT}, in {self.section}.{self.key}"
-
-    def is_in(self, text: str) -> bool:
-        return self.pattern in self._entries(text)
-
-    def add(self, text: str) -> str:
-        return text if self.is_in(text) else json_text.append(text, [self.section, self.key], self.pattern)
-
-    def remove(self, text: str) -> str:
-        while self.is_in(text):
-            text = json_text.remove(text, [self.section, self.key, self._entries(text).index(self.pattern)])
-        return text
-
-    def _entries(self, text: str) -> list[object]:
-        section = json_text.parse_object(text).get(self.section, {})
-        if not isinstance(section, dict) or not isinstance(entries := section.get(self.key, []), list):
-            raise Unparsable(f'its "{self.section}.{self.key}" is not a list')
-        return entries
+def command_pattern(path: str, section: str, key: str, pattern: str) -> JsonItem:
+    """In the form of Claude Code's settings."""
+    return JsonItem(path, (section, key), pattern, f"{WHAT}, in {section}.{key}")

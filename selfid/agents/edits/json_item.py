@@ -1,4 +1,4 @@
-"""One string in a list at the top of a JSON file."""
+"""One string in a list of a JSON file."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from selfid.agents.edits.base import Unparsable
 
 class JsonItem(NamedTuple):
     path: str
-    key: str
+    keys: tuple[str, ...]  # they lead to the list
     item: str
     what: str
 
@@ -16,14 +16,17 @@ class JsonItem(NamedTuple):
         return self.item in self._items(text)
 
     def add(self, text: str) -> str:
-        return text if self.is_in(text) else json_text.append(text, [self.key], self.item)
+        return text if self.is_in(text) else json_text.append(text, self.keys, self.item)
 
     def remove(self, text: str) -> str:
-        items = self._items(text)
-        return json_text.remove(text, [self.key, items.index(self.item)]) if self.item in items else text
+        while self.is_in(text):
+            text = json_text.remove(text, [*self.keys, self._items(text).index(self.item)])
+        return text
 
     def _items(self, text: str) -> list[object]:
-        items = json_text.parse_object(text).get(self.key, [])
-        if not isinstance(items, list):
-            raise Unparsable(f'its "{self.key}" is not a list')
-        return items
+        found: object = json_text.parse_object(text)
+        for depth, key in enumerate(self.keys, 1):
+            found = found.get(key, [] if depth == len(self.keys) else {}) if isinstance(found, dict) else None
+        if not isinstance(found, list):
+            raise Unparsable(f'its "{".".join(self.keys)}" is not a list')
+        return found

@@ -83,7 +83,7 @@ class Opencode(Agent):
         tui = "./plugins/selfid/tui.js"
         return [
             # OpenCode 2 finds the client's plugin by itself, but at its first start copies this entry into cli.json.
-            JsonItem(f"{folder}/tui.json", "plugin", tui, "the entry that OpenCode 1 needs"),
+            JsonItem(f"{folder}/tui.json", ("plugin",), tui, "the entry that OpenCode 1 needs"),
             Script(f"{folder}/plugins/selfid.js", self.name, "server.js", "the server's plugin"),
             Script(f"{folder}/plugins/selfid/tui.js", self.name, "tui.js", "the client's plugin", calls_hook=False),
         ]
