@@ -44,7 +44,8 @@ def test_a_fact_that_fails_is_named_in_a_report_that_is_safe_to_paste(home):
 
 def test_without_tmux_the_rest_is_still_tried(home):
     outcome = home.run("sh", "-c", 'selfid=$(command -v selfid); PATH=/nowhere "$selfid" doctor --self-test --json')
-    assert (outcome.code, levels(outcome, "advice")) == (0, {"three tmux panes under one daemon"})
+    assert (levels(outcome, "problem"), outcome.code) == (set(), 0)
+    assert levels(outcome, "advice") == {"three tmux panes under one daemon"}
 
 
 def test_in_a_sandbox_it_says_where_to_run_it(home):

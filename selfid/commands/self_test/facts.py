@@ -71,7 +71,7 @@ def _variable(process: Process) -> object:
 def _is_seen_to_stop(pid: int) -> bool:
     os.kill(pid, signal.SIGSTOP)
     try:
-        give_up = time.monotonic() + 2
+        give_up = time.monotonic() + WAIT_SECONDS
         while not (stopped := _seen(ProcessTable(), pid).stopped) and time.monotonic() < give_up:
             time.sleep(0.01)
         return stopped

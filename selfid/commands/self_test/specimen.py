@@ -15,7 +15,10 @@ def root(report: str, path: str) -> None:
 
 def listener(report: str, path: str) -> None:
     """Listen in the foreground, beside a job in the background. Both end when the PTY is closed."""
-    job = subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, process_group=0)
+    job = subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, process_group=0)
+    assert job.stdin and job.stdout
+    job.stdin.write(b"!")
+    job.stdout.read(1)  # Popen can return before the system shows the new program's name and arguments
     with socket.create_server(path, family=socket.AF_UNIX) as unix, socket.create_server(("127.0.0.1", 0)) as tcp:
         os.write(int(report), f"{os.getpid()} {job.pid} {tcp.getsockname()[1]}".encode())
         accepted = [unix.accept()[0], tcp.accept()[0]]

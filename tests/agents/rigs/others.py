@@ -57,7 +57,18 @@ class OtherRig(Rig):
 
         self.wait(pane, write, "the line to arrive")
         time.sleep(SETTLING_SECONDS)  # Gemini takes an Enter that comes sooner for a new line
-        self._press_enter_until(pane, lambda: text not in self.settled_composer(pane))
+        errand = self.model.errand_in(text)
+
+        def is_taken():
+            # A screen that is half drawn shows no box, so where the model can tell, it is asked.
+            return errand.session is not None if errand else text not in self.settled_composer(pane)
+
+        def press():
+            if is_held():
+                self.stage.type(pane, "")
+            return happens(is_taken, seconds=0.5)
+
+        self.wait(pane, press, "Enter to submit")
 
     def slash(self, pane, command):
         super().slash(pane, command)
