@@ -4,8 +4,7 @@ from random import Random
 
 import pytest
 
-from selfid.config import Config, Host, load
-from selfid.config.file import MAX_BYTES
+from selfid.config import MAX_BYTES, Config, Host, load
 from selfid.config.reader import KEYS
 from selfid.errors import ConfigError
 from selfid.model import Server

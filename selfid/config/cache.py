@@ -1,4 +1,4 @@
-"""Reads the config, and keeps a parsed copy, since importing the YAML reader takes a quarter of a whole `whoami`.
+"""A parsed copy of the config, since importing the YAML reader takes a quarter of a whole `whoami`.
 
 The copy counts only for the very bytes that it was made from. It is in the state folder, which no sandbox may write to.
 """
@@ -8,20 +8,15 @@ import os
 from contextlib import suppress
 
 from selfid.config.values import Config, Host
-from selfid.errors import ConfigError, StoreError
+from selfid.errors import StoreError
 from selfid.model import Server
 from selfid.system.files import is_foreign, make_state_folder, trusted_state_path, write_atomically
 from selfid.version import __version__
 
 COPY = "config.parsed"
-MAX_BYTES = 1_000_000
 
 
-def read(path: str) -> Config:
-    with open(path, "rb") as file:
-        source = file.read(MAX_BYTES + 1)
-    if len(source) > MAX_BYTES:
-        raise ConfigError(f"{path}: it is larger than {MAX_BYTES} bytes; shorten it")
+def parsed(source: bytes, path: str) -> Config:
     if config := _recall(source):
         return config
 
