@@ -44,6 +44,16 @@ def test_codexs_queue(tmux, home, behaviour, reason):
     assert_one_line_and_no_typing(Codex(tmux, "%0"), reason)
 
 
+def test_a_full_codex_queue_is_tried_again(tmux, home):
+    home.configure("deadline: 20")
+    agent = Codex(tmux, "%0")
+    agent.run("selfid claim dev:bob")
+    full_at_first = "[ -e ~/room ] || { touch ~/room; echo queue cannot contain more than 100 >&2; exit 1; }"
+    (home.path / "queue.sh").write_text(f"{full_at_first}\necho Queued for {agent.session}\n")
+    assert home.selfid("send", "dev:bob", "hello", "--field", "via") == (0, "inbox", "")
+    assert ((home.path / "room").exists(), agent.typed) == (True, b"")
+
+
 def test_a_claude_that_is_registered_before_its_socket_is_waited_for(tmux, home):
     agent = Claude(tmux, "%0")
     agent.run("selfid claim dev:bob")
