@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 from abc import abstractmethod
+from contextlib import suppress
 
 import psutil
 
@@ -57,8 +58,7 @@ class PlainStage(Stage):
         pid = self._shells[pane]
         # While it is open, no parallel test's terminal is given this tty, and so this pane's name.
         self._reserved.append(os.open(pane, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK))
-        os.kill(pid, signal.SIGHUP)
-        eventually(lambda: not is_running(pid), "the window to close")
+        eventually(lambda: _hung_up(pid), "the window to close")
 
     def live_panes(self):
         return [tty for tty, pid in self._shells.items() if is_running(pid)]
@@ -73,3 +73,10 @@ class PlainStage(Stage):
     def _show(self, pane, text):
         with open(os.open(pane, os.O_WRONLY | os.O_NOCTTY), "w") as tty:
             tty.write(text)
+
+
+def _hung_up(pid):
+    """Signal each time: bash sleeps through a hangup that comes just as it starts to wait at its prompt."""
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGHUP)
+    return not is_running(pid)

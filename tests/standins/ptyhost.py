@@ -70,7 +70,12 @@ class Pty:
             data = data[os.write(self._master, data) :]
 
     def hang_up(self):
-        self._process.send_signal(signal.SIGHUP)
+        """Signal until it ends: bash sleeps through a hangup that comes just as it starts to wait at its prompt."""
+        if self.alive:
+            self._process.send_signal(signal.SIGHUP)
+            again = threading.Timer(0.2, self.hang_up)
+            again.daemon = True
+            again.start()
 
 
 def serve(path, answer):
