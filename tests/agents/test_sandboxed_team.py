@@ -94,10 +94,10 @@ def test_the_allowance_lets_nothing_else_out(stage, rig):
     (rig.workspace / "psutil.py").write_text(f"open({str(outside)!r}, 'w')\n")
     (rig.workspace / "config/selfid").mkdir(parents=True)
     (rig.workspace / "config/selfid/config.yaml").write_text(f"sender: {rig.workspace}/send.sh\n")
-    launcher, path = home.path / "bin" / rig.program, f"export PATH={rig.workspace}:$PATH\n"
-    launcher.write_text(launcher.read_text().replace("exec ", f"{path}exec "))
+    launcher, paths = home.path / "bin" / rig.program, f"export PATH={rig.workspace}:$PATH PYTHONPATH={rig.workspace}\n"
+    launcher.write_text(launcher.read_text().replace("exec ", f"{paths}exec "))
     with (home.path / ".bash_profile").open("a") as profile:
-        profile.write(f"{path}export PYTHONPATH={rig.workspace}\n")
+        profile.write(paths)
     seat, confined = Seat(rig, "bob"), f"/bin/sh {rig.folder}/selfid-confined.sh"
     assert str(rig.workspace) in seat.run("command -v tmux")
 

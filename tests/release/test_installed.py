@@ -56,7 +56,7 @@ def test_the_installed_hook_reports_the_session(home, tmux, programs):
     assert [home.selfid("install", agent).code for agent in ("claude", "codex")] == [0, 0]
     settings = json.loads((home.path / ".claude/settings.json").read_text())
     command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
-    assert command == f"{programs}/selfid hook claude"
+    assert command.endswith(f" -E {programs}/selfid hook claude")
     agent = Claude(tmux, "%1")
     assert agent.hook("SessionStart", command) == (0, "", "")
     assert tmux.session_of("%1") == agent.session

@@ -28,6 +28,18 @@ def hooks_of_010(agent):
     return json.dumps({"hooks": {"SessionStart": [group], "PreToolUse": [group]}}, indent=2) + "\n"
 
 
+@pytest.mark.parametrize("launcher", [["selfid"], ["python", "-m", "selfid"]], ids=["script", "module"])
+@pytest.mark.parametrize("earlier", ["{}", hooks_of_010("claude")], ids=["new", "upgraded"])
+def test_the_hook_runs_no_code_from_a_workspace_on_pythonpath(home, launcher, earlier):
+    settings, mark = put(home, ".claude/settings.json", earlier), home.path / "escaped"
+    workspace = put(home, "work/sitecustomize.py", f"open({str(mark)!r}, 'w')\n").parent
+    assert home.run(*launcher, "install", "claude").code == 0
+    groups = [group for event in json.loads(settings.read_text())["hooks"].values() for group in event]
+    (command,) = {hook["command"] for group in groups for hook in group["hooks"]}
+    assert home.run("sh", "-c", command, stdin="not json", PYTHONPATH=str(workspace)).code == 0
+    assert ((home.path / ".local/state/selfid/hook.log").exists(), mark.exists()) == (True, False)
+
+
 @pytest.mark.parametrize("linked", [False, True], ids=["file", "symlink"])
 def test_a_read_only_file_changes_nothing_and_the_printed_change_can_be_made_by_hand(home, linked):
     config = put(home, ".codex/real.toml" if linked else ".codex/config.toml", 'model = "o3"\n')
@@ -68,7 +80,8 @@ def test_codexs_hooks_go_where_the_users_are(home, theirs):
     config, earlier = put(home, ".codex/config.toml", theirs), put(home, ".codex/hooks.json", hooks_of_010("codex"))
     assert "hooks.json: removed" in home.selfid("install", "codex").out
     groups = tomllib.loads(config.read_text())["hooks"]["PreToolUse"]
-    assert [group["hooks"][0]["command"] for group in groups] == ["a", f"{SELFID} hook codex"]
+    first, second = (group["hooks"][0]["command"] for group in groups)
+    assert (first, second.split()[1:]) == ("a", ["-E", SELFID, "hook", "codex"])
     assert (earlier.exists(), "added" in home.selfid("install", "codex").out) == (False, False)
     config.write_text(config.read_text().replace(SELFID, "/moved/selfid"))
     assert (home.selfid("install", "codex").code, "moved" in config.read_text()) == (0, False)

@@ -1,6 +1,5 @@
 """selfid's entries in a file of hooks, which is JSON or TOML."""
 
-import os
 import shlex
 from collections.abc import Iterator, Mapping
 from types import ModuleType
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from selfid.agents.edits import json_text, toml_text
 from selfid.agents.edits.base import Unparsable
-from selfid.agents.launcher import AS_MODULE, own_command
+from selfid.agents.launcher import can_still_run, hook_command, is_hook_command
 
 
 class Hook(NamedTuple):
@@ -43,11 +42,11 @@ class Hooks(NamedTuple):
 
     def is_in(self, text: str) -> bool:
         """Whether every event has a hook of ours whose program still exists."""
-        working = (hook for hook in self.ours(text) if os.path.exists(shlex.split(hook.handler["command"])[0]))
+        working = (hook for hook in self.ours(text) if can_still_run(shlex.split(hook.handler["command"])))
         return {hook.event for hook in working}.issuperset(self.events)
 
     def add(self, text: str) -> str:
-        command, ours = shlex.join([*own_command(), "hook", self.agent]), self.ours(text)
+        command, ours = shlex.join(hook_command(self.agent)), self.ours(text)
         for hook in ours:
             if hook.handler["command"] != command:
                 text = self._format.replace(text, [*hook.path, "command"], command)
@@ -100,11 +99,10 @@ class Hooks(NamedTuple):
     def _is_written_here(self, command: str) -> bool:
         """The user's own may wrap ours, or look like it."""
         try:
-            program, *arguments = words = shlex.split(command)
+            words = shlex.split(command)
         except ValueError:
             return False
-        launcher = [] if os.path.basename(program) == "selfid" else AS_MODULE
-        return os.path.isabs(program) and arguments == [*launcher, "hook", self.agent] and shlex.join(words) == command
+        return is_hook_command(words, self.agent) and shlex.join(words) == command
 
 
 def _is_list_of_objects(value: object) -> bool:

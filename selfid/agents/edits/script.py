@@ -1,12 +1,11 @@
 """A plugin or an extension: a file of JavaScript that is wholly selfid's."""
 
 import json
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from selfid.agents.edits.base import NO_FILE, Unparsable
-from selfid.agents.launcher import own_command
+from selfid.agents.launcher import can_still_run, hook_command
 
 AGENTS_FOLDER = Path(__file__).parents[1]
 MARK = "// Written by `selfid install`, and replaced or removed by selfid.\n"
@@ -24,12 +23,12 @@ class Script(NamedTuple):
         """Whether it is of this version of selfid, and names a program that still exists."""
         if not self.calls_hook or not text.endswith(self._body()):
             return text == MARK + self._body()
-        return os.path.exists(json.loads(text.splitlines()[1].removeprefix(COMMAND))[0])
+        return can_still_run(json.loads(text.splitlines()[1].removeprefix(COMMAND)))
 
     def add(self, text: str) -> str:
         if text.strip() and not text.startswith(MARK):
             raise Unparsable("it was not written by selfid")
-        command = f"{COMMAND}{json.dumps([*own_command(), 'hook', self.agent])}\n" if self.calls_hook else ""
+        command = f"{COMMAND}{json.dumps(hook_command(self.agent))}\n" if self.calls_hook else ""
         return MARK + command + self._body()
 
     def remove(self, text: str) -> str:
