@@ -14,6 +14,7 @@ from selfid.observed import HIDDEN, Hidden
 from selfid.system.handles import Handle, told
 
 _SOL_LOCAL, _LOCAL_PEERPID = 0, 2  # macOS; Python does not name them
+CLIENTS_PROGRAM = "ss" if psutil.LINUX else None  # without it, the clients of a Unix socket are hidden
 
 
 def connect(connection: socket.socket, path: str, program: str) -> None:

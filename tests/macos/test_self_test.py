@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 
-from tests.stages.base import Home, eventually
+from tests.stages.base import AS_ON_MACOS, Home, eventually
 
 SELF_TEST = ("doctor", "--self-test")
 
@@ -46,6 +46,13 @@ def test_without_tmux_the_rest_is_still_tried(home):
     outcome = home.run("sh", "-c", 'selfid=$(command -v selfid); PATH=/nowhere "$selfid" doctor --self-test --json')
     assert (levels(outcome, "problem"), outcome.code) == (set(), 0)
     assert levels(outcome, "advice") == {"three tmux panes under one daemon"}
+
+
+@pytest.mark.skipif(AS_ON_MACOS, reason="only Linux needs ss")
+def test_without_ss_it_names_that_program_and_asks_for_no_report():
+    with Home() as home:
+        outcome = home.run("sh", "-c", 'selfid=$(command -v selfid); PATH=/nowhere "$selfid" doctor --self-test')
+    assert (outcome.code, "clients: not tried; install `ss`" in outcome.out) == (0, True)
 
 
 def test_in_a_sandbox_it_says_where_to_run_it(home):

@@ -37,6 +37,8 @@ def _system() -> Iterator[Check]:
 
 
 def _check(fact: Fact) -> Check:
+    if fact.needs and shutil.which(fact.needs) is None:
+        return _not_tried(fact.topic, fact.needs)
     try:
         seen = fact.read()
     except Exception as error:  # what nobody foresaw is what this is meant to find
@@ -52,7 +54,7 @@ def _check(fact: Fact) -> Check:
 def _tmux() -> Check:
     topic = "three tmux panes under one daemon"
     if shutil.which("tmux") is None:
-        return Check(topic, "advice", "not tried; install tmux, and run this again")
+        return _not_tried(topic, "tmux")
     try:
         wrong = [f"{each.selfid} for {each.truth}" for each in demo(WAIT_SECONDS) if each.selfid != each.truth]
     except (SelfidError, OSError) as error:
@@ -60,6 +62,10 @@ def _tmux() -> Check:
     if wrong:
         return Check(topic, "problem", f"selfid says {', '.join(wrong)}; {REPORT_IT}")
     return Check(topic, "ok", "each is found")
+
+
+def _not_tried(topic: str, program: str) -> Check:
+    return Check(topic, "advice", f"not tried; install `{program}`, and run this again")
 
 
 def _kind_of(error: Exception) -> str:

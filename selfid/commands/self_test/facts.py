@@ -19,6 +19,7 @@ class Fact(NamedTuple):
     read: Callable[[], object]
     expected: object
     may_be_hidden: bool = False
+    needs: str | None = None  # a program
 
 
 def facts(scene: Scene) -> list[Fact]:
@@ -49,7 +50,7 @@ def facts(scene: Scene) -> list[Fact]:
         Fact("a process that does not listen", lambda: shell().listens, False),
         Fact("a listener's Unix socket", lambda: listener().socket_paths, [scene.path]),
         Fact("a listener's port", lambda: listener().ports, {scene.port}),
-        Fact("a listener's clients", lambda: listener().client_pids, {os.getpid()}),
+        Fact("a listener's clients", lambda: listener().client_pids, {os.getpid()}, needs=sockets.CLIENTS_PROGRAM),
         Fact("a socket's peer", lambda: sockets.peer_pid(scene.connection), scene.listener),
         Fact("a socket that was left behind", lambda: _refuses(_stale_socket(scene.folder)), True),
         Fact("a file that is no socket", lambda: _refuses(_plain_file(scene.folder)), True),
