@@ -6,6 +6,11 @@ import sys
 
 import pytest
 
+from selfid.errors import TerminalError
+from selfid.system.processes import ProcessTable
+from selfid.terminals import calls
+from selfid.terminals.base import Terminal
+from selfid.terminals.tmux import Tmux
 from tests.cures.advice import advice_on, command_in
 from tests.faults.test_other_users import give_away
 from tests.stages.base import eventually
@@ -68,6 +73,16 @@ def test_have_tmux_make_a_removed_socket_again(tmux, home):
     assert (advice in home.selfid("where", SEAT).err, home.selfid("repair", "--json").json["changes"]) == (True, [])
     assert home.run("sh", "-c", command_in(advice)).code == 0
     eventually(lambda: home.selfid("where", SEAT).out == tmux.ref("%1"), "the new socket")
+
+
+def test_a_server_that_started_just_after_the_look_is_not_said_to_have_lost_its_socket(tmux, monkeypatch):
+    def too_early(terminal):
+        raise calls.failure(terminal.server, "no_socket")
+
+    monkeypatch.setattr(Terminal, "server_process", too_early)
+    with pytest.raises(TerminalError) as raised:
+        Tmux(tmux.server, ProcessTable(), deadline=10).server_process()
+    assert raised.value.reason == "no_socket"
 
 
 def test_be_the_owner_of_another_users_socket(tmux, label):

@@ -200,11 +200,12 @@ class Rig(ABC):
         else:
             self.stage.tmux("send-keys", "-t", pane, "-l", "--", text)
 
-    def _press_enter_until(self, pane, done):
+    def _press_enter_until(self, pane, done, only_while=lambda: True):
         """An Enter that comes on the heels of text is taken as part of a paste."""
 
         def press():
-            self.stage.type(pane, "")
+            if only_while():
+                self.stage.type(pane, "")
             return happens(done, 0.5)
 
         self.wait(pane, press, "Enter to submit")

@@ -63,12 +63,7 @@ class OtherRig(Rig):
             # A screen that is half drawn shows no box, so where the model can tell, it is asked.
             return errand.session is not None if errand else text not in self.settled_composer(pane)
 
-        def press():
-            if is_held():
-                self.stage.type(pane, "")
-            return happens(is_taken, seconds=0.5)
-
-        self.wait(pane, press, "Enter to submit")
+        self._press_enter_until(pane, is_taken, only_while=is_held)
 
     def slash(self, pane, command):
         super().slash(pane, command)
