@@ -12,6 +12,7 @@ ROUTES = {
     "kept open, through a jump host": {"bare": ["ControlMaster auto", "ControlPersist 120", "ProxyJump gate"]},
     "only the jump host is shared": {"bare": ["ProxyJump gate"], "gate": ["ControlMaster auto"]},
     "the first of two jump hosts": {"bare": ["ProxyJump gate,inner"], "gate": ["ControlMaster auto"]},
+    "a ProxyCommand": {"bare": ["ProxyCommand ssh -q -W '[%h]:%p' gate"], "gate": ["ControlMaster auto"]},
 }
 
 
@@ -48,6 +49,16 @@ def test_a_session_that_the_user_opens_meanwhile_outlives_the_request(home, flee
         (bare.home.path / "go").touch()
     assert ("unreachable" in request.communicate(timeout=30)[0]) == (ending == "deadline")
     assert echoes(session, "after")
+
+
+def test_a_proxy_whose_master_persists_still_opens_one(home, fleet, bare):
+    fleet.add("gate")
+    fleet.remove("gate")
+    fleet.set_ssh("gate", f"ControlPath {home.path}/gate.master", "ControlMaster auto", "ControlPersist 120")
+    fleet.set_ssh("bare", "ProxyCommand ssh -W '[%h]:%p' gate")
+    fleet.callback(home.run, "ssh", "-O", "exit", "gate")
+    fleet.configure("bare", deadline=60)
+    assert (fleet.states()["bare"]["health"], home.run("ssh", "-O", "check", "gate").code) == ("ok", 0)
 
 
 def test_the_ssh_for_a_silent_jump_host_is_ended(fleet, bare):
