@@ -200,7 +200,6 @@ def test_nothing_is_typed_into_codexs_question_about_a_folder(stage, codex):
 
 def test_what_claude_holds_or_refuses_is_reported_and_never_typed(stage, make_claude):
     claude = make_claude(settings={"skipDangerousModePermissionPrompt": True})
-    stage.home.configure("deadline: 1")
     stage.type(stage.panes[2], AS_ROOT)
     holding, refusing, bypassing = stage.panes
     inbound = """--settings '{{"crossSessionInbound": "{}"}}'""".format
