@@ -100,7 +100,19 @@ class Process:
 
     @property
     def may_share_my_home(self) -> bool:
-        return self.env is HIDDEN or self.env.get("HOME") == os.environ.get("HOME")
+        if self.env is HIDDEN:
+            return self._is_still_running_its_program
+        return self.env.get("HOME") == os.environ.get("HOME")
+
+    @property
+    def _is_still_running_its_program(self) -> bool:
+        """A process shows no variables during an exec or its exit, though it hides none."""
+        try:
+            return self.handle.cmdline() == self.argv
+        except psutil.NoSuchProcess:
+            return False
+        except NOT_TOLD:
+            return True
 
     def absolute(self, path: str) -> str | Hidden:
         """A path that this process gave, which may be relative to its working directory."""

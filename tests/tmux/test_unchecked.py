@@ -1,8 +1,11 @@
 """What selfid could not see is never ok, and a healthy team always is."""
 
+import subprocess
+
 import pytest
 
-from tests.stages.base import AS_ON_MACOS, eventually
+from selfid.system.processes import ProcessTable
+from tests.stages.base import AS_ON_MACOS, eventually, is_running
 from tests.stages.cast import Claude, Codex
 from tests.stages.tmux import TmuxStage
 
@@ -98,3 +101,14 @@ def test_another_homes_agents_and_daemons_are_left_out(tmux, home):
         return len(home.selfid("sessions", "--json", **env).json["sessions"]), len(daemons)
 
     assert (seen(), seen(HOME=str(home.path / "elsewhere"))) == ((2, 1), (0, 0))
+
+
+@pytest.mark.parametrize("is_reaped", [False, True])
+def test_another_homes_process_that_ends_during_the_scan_is_left_out_too(is_reaped):
+    with subprocess.Popen(["/bin/cat"], env={"HOME": "/elsewhere"}, stdin=subprocess.PIPE) as ending:
+        process = ProcessTable().get(ending.pid)
+        ending.kill()
+        eventually(lambda: not is_running(ending.pid), "it to end")
+        if is_reaped:
+            ending.wait()
+        assert not process.may_share_my_home
