@@ -87,7 +87,8 @@ def figures(outcome):
 def hook(home, agent, session, **options):
     payload = home.path / f"{uuid.uuid4()}.json"
     payload.write_text(json.dumps({"session_id": session, "hook_event_name": "PreToolUse", "tool_use_id": "bench"}))
-    return selfid(f"hook {agent}", stdin=str(payload), **options)
+    as_installed = [f"{INSTALLED}/python", "-E", f"{INSTALLED}/selfid", "hook", agent]
+    return {"argv": as_installed, "stdin": str(payload), **options}
 
 
 def show(title, timings, commands=None):
