@@ -14,7 +14,14 @@ from selfid.errors import Conflict, SelfidError
 from selfid.model import Env, Session
 from selfid.observe import tickets
 from selfid.observe.gather import Located, locate
-from selfid.observe.liveness import holder, other_seat_with, seat_for_next_agent, seat_on_label, seat_to_resume
+from selfid.observe.liveness import (
+    holder,
+    left_its_label,
+    other_seat_with,
+    seat_for_next_agent,
+    seat_on_label,
+    seat_to_resume,
+)
 from selfid.observe.snapshot import Snapshot
 from selfid.seats.plan import Plan, carry_out
 from selfid.seats.rules import place, sweep_leftovers
@@ -71,7 +78,7 @@ def _leave_ticket(agent: str, env: Env, caller: Located, snapshot: Snapshot, log
         if placement := holder(pane, snapshot, leniently=True):
             seat = placement.seat
         elif seat_on_label(pane, snapshot) and snapshot.store.leniently.of_seat(pane.label) is None:
-            seat = pane.label
+            seat = None if left_its_label(pane.label, None, pane, snapshot) else pane.label
     try:
         tickets.leave(agent, env, caller.answer, caller.pane.variables if caller.pane else {}, holder=seat)
     except (OSError, SelfidError) as error:

@@ -134,7 +134,7 @@ def _retire(plan: Plan, seat: Seat) -> None:
     ):
         plan.retire(seat.placement, "gone", seat.liveness.why)
     for pane in seat.labelled:
-        if left_its_label(seat.placement, pane, snapshot):
+        if left_its_label(seat.name, seat.placement, pane, snapshot):
             plan.unlabel(pane, seat.name, "the label outlived its occupant")
             if snapshot.occupants.client_in(pane) is None:
                 plan.unreport(pane, seat.name, "no agent is there")

@@ -1,6 +1,7 @@
 """Whether a placement still holds, judged against the live processes and panes."""
 
 import os
+import time
 from typing import Literal, NamedTuple
 
 from selfid.agents import marks_a_sandbox
@@ -137,9 +138,14 @@ def other_seat_with(session: Session, seat: str, snapshot: Snapshot) -> Placemen
     return next((each for each in others if liveness(each, snapshot).state != "dead"), None)
 
 
-def left_its_label(placement: Placement | None, pane: Pane, snapshot: Snapshot) -> bool:
-    """Whether the seat's label on this pane was written for an occupant that has since ended."""
-    if placement is None or liveness(placement, snapshot).state != "dead":
+def left_its_label(seat: str, placement: Placement | None, pane: Pane, snapshot: Snapshot) -> bool:
+    """Whether the seat's label on this pane was written for an occupant that has since ended, or left."""
+    if placement is None:
+        return _was_retired_meanwhile(seat, snapshot)
+    state = liveness(placement, snapshot).state
+    if state == "unreachable":  # as while the old root of a respawned pane still has its tty
+        return placement.pane == pane.ref and snapshot.panes.root_pid(pane) not in (None, placement.root.pid)
+    if state == "live":
         return False
     capabilities = snapshot.panes.terminal(pane.ref.on).capabilities
     # A new server reuses ids. If labels end with their server, this one was written after the restart.
@@ -148,6 +154,12 @@ def left_its_label(placement: Placement | None, pane: Pane, snapshot: Snapshot) 
     if capabilities.label_scope == "tab":  # it passes to whichever pane of the tab is left
         return placement.pane.on == pane.ref.on
     return placement.pane == pane.ref or placement.root.pid == snapshot.panes.root_pid(pane)
+
+
+def _was_retired_meanwhile(seat: str, snapshot: Snapshot) -> bool:
+    """A writer removes a leftover label with the placement that shows it up. An earlier listing still has the label."""
+    endings = snapshot.store.leniently.last_endings(seat)
+    return any(snapshot.panes.began <= past.ended_at <= time.time() for past in endings)
 
 
 def seat_on_label(pane: Pane, snapshot: Snapshot) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -28,6 +29,7 @@ class Panes:
         early: EarlyListing | None = None,
     ) -> None:
         """A server that hung at the moment `before` is not waited for again."""
+        self.began = early.began if early else time.time()  # no listing here is older
         self._early = early
         self._processes = processes
         self._config = config

@@ -92,7 +92,7 @@ def _with_labels(snapshot: Snapshot, facts: Facts, seat: str) -> Facts:
             pane.ref,
             agent=client.agent if client else None,
             holder=liveness.seat_holding(pane.ref, snapshot),
-            outlived=liveness.left_its_label(own, pane, snapshot),
+            outlived=liveness.left_its_label(seat, own, pane, snapshot),
             seen=snapshot.panes.root(pane) is not None,
         )
 

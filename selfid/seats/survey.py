@@ -76,7 +76,7 @@ def not_found(found: Survey, seat: str | None, team: str | None = None) -> str |
 
 def current_labels(seat: Seat, snapshot: Snapshot) -> list[Pane]:
     """The panes with the seat's label, without those where it is left over from an occupant that has ended."""
-    return [pane for pane in seat.labelled if not left_its_label(seat.placement, pane, snapshot)]
+    return [pane for pane in seat.labelled if not left_its_label(seat.name, seat.placement, pane, snapshot)]
 
 
 def _resumed_seats(snapshot: Snapshot, sessions: dict[PaneRef, Session]) -> dict[str, list[PaneRef]]:

@@ -1,6 +1,7 @@
 """Asks the caller's server for its panes before the slow imports, so that the reply is there after them."""
 
 import os
+import time
 from contextlib import suppress
 
 from selfid.model import Server
@@ -13,6 +14,7 @@ class EarlyListing:
     """The variables are only a guess at the server, so a reply that nobody takes is thrown away."""
 
     def __init__(self) -> None:
+        self.began = time.time()
         self._calls: dict[Server, Child] = {}
         address, _ = tmux_listing.instance(os.environ)
         if os.path.isabs(address) and not is_foreign(address):

@@ -1,6 +1,7 @@
-"""Something happens between a command's look at the world and its write."""
+"""Something happens between two of a command's looks at the world, or before its write."""
 
 import os
+import sys
 from contextlib import contextmanager
 
 import psutil
@@ -41,13 +42,40 @@ def all_at_once(home, writers):
         wait_for_writers(home, writers)
 
 
-def before_each_write(home, line):
-    """A command's prefix, under which a shell line runs whenever it is about to set a tmux option."""
+def before_tmux(home, lines):
+    """A command's prefix, under which these shell lines run at each of its calls to tmux."""
     wrapper = home.path / "wrapper/tmux"
     wrapper.parent.mkdir()
-    wrapper.write_text(f'#!/bin/sh\nPATH="{home.env["PATH"]}"\n[ "$4" != set ] || {line}\nexec tmux "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\nPATH="{home.env["PATH"]}"\n{lines}\nexec tmux "$@"\n')
     wrapper.chmod(0o755)
     return f'PATH="{wrapper.parent}:$PATH"'
+
+
+def before_each_write(home, line):
+    return before_tmux(home, f'[ "$4" != set ] || {line}')
+
+
+def with_a_repair_after_its_listing(home):
+    """The command is held still from its call for all panes until a repair has run, and then gets the earlier reply."""
+    home.configure("deadline: 60")
+    held = f'kill -STOP $PPID; tmux "$@"; selfid repair >>{home.path}/repairs; kill -CONT $PPID'
+    return before_tmux(home, f'[ "$4 $5" != "list-panes -a" ] || {{ {held}; exit; }}')
+
+
+def respawn_and_leave_the_root(tmux, pane, then):
+    """The pane's old root process ignores the hangup, and then runs a line of Python."""
+    ready, done, script = (tmux.home.path / name for name in ("ready", "done", "root.py"))
+    script.write_text(
+        "import fcntl, os, signal, termios\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])\n"
+        f"open('{ready}', 'w'); signal.sigwait([signal.SIGHUP])\n"
+        f"{then}\n"
+        f"open('{done}', 'w'); signal.pause()\n"
+    )
+    tmux.type(pane, f"exec {sys.executable} {script}")
+    eventually(ready.exists, "the root")
+    tmux.tmux("respawn-pane", "-k", "-t", pane)
+    eventually(done.exists, "the hangup")
 
 
 def test_of_two_spawns_of_one_seat_only_one_starts_its_command(tmux, home):
@@ -115,3 +143,21 @@ def test_a_release_that_cannot_reach_the_label_keeps_what_shows_it_to_be_a_lefto
     with tmux.frozen():
         assert home.selfid("release", "dev:alice").code == 4
     assert home.selfid("where", "dev:alice").code == 3
+
+
+@pytest.mark.parametrize(("verb", "code"), [("whoami", 4), ("claim", 4), ("where", 3)])
+def test_a_leftover_label_does_not_count_while_a_repair_takes_it_off(tmux, home, verb, code):
+    daemon = tmux.daemon("%0")
+    assert tmux.ask("%2", "selfid claim dev:alice").code == 0
+    respawn_and_leave_the_root(tmux, "%2", then="pass")
+    outcome = tmux.ask("%1", f"{with_a_repair_after_its_listing(home)} selfid {verb} dev:alice", daemon)
+    assert (outcome.code, outcome.out) == (code, "")
+    assert "unlabel dev:alice" in (home.path / "repairs").read_text()
+
+
+def test_a_label_on_a_respawned_pane_does_not_count_while_the_old_root_has_a_tty(tmux, home):
+    daemon = tmux.daemon("%0")
+    assert tmux.ask("%2", "selfid claim dev:alice").code == 0
+    respawn_and_leave_the_root(tmux, "%2", then="fcntl.ioctl(os.openpty()[1], termios.TIOCSCTTY)")
+    outcome = tmux.ask("%1", "selfid whoami dev:alice", daemon)
+    assert (outcome.code, "outlived" in outcome.err) == (4, True)
