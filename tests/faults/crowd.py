@@ -200,7 +200,7 @@ class Commuter(Member):
 
     def look(self):
         check = self.assert_is_here if self.ledger.seat_of(self) else self.assert_is_refused
-        check(self.call("whoami", self.seat))
+        check(self.call(self.random.choice(["whoami", "where"]), self.seat))
 
     def assert_is_refused(self, answer):
         assert answer["pane"] is None, (self.seat, self.pane, answer)
