@@ -15,6 +15,7 @@ from selfid.delivery.keyboard import NoBox
 from selfid.delivery.messages import check_message, compose
 from selfid.delivery.recipient import Recipient, recipient_in
 from selfid.delivery.routes import Delivery, deliver_to
+from selfid.delivery.turns import turn_to_send
 from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
 from selfid.model import Answer
 from selfid.names import check_seat, is_asked
@@ -86,7 +87,9 @@ def deliver_to_team(
         results[seat] = _deliver_patiently(found, text, moment, submit=submit, paste=paste)
 
     def begin(seat: str) -> None:  # in this thread, which alone may use this snapshot's store
-        threads.append(threading.Thread(target=attempt, args=(seat, partial(finish, *_once_started(seat, snapshot)))))
+        nonlocal snapshot  # a wait for one seat to start leaves a later one for the rest
+        found, snapshot = _once_started(seat, snapshot)
+        threads.append(threading.Thread(target=attempt, args=(seat, partial(finish, found, snapshot))))
         threads[-1].start()
 
     for seat in seats:
@@ -97,14 +100,18 @@ def deliver_to_team(
 
 
 def _deliver_patiently(to: Recipient, text: str, snapshot: Snapshot, *, submit: bool, paste: bool) -> Delivery:
-    """Each further try finds the recipient anew, since the next view could be a shell or another conversation."""
+    """After any wait the recipient is found anew: the seat may have moved, and its pane may show something else."""
     give_up = time.monotonic() + NEW_VIEW_SECONDS
     while True:
-        try:
-            return deliver_to(to, text, snapshot, submit=submit, paste=paste)
-        except NoBox:
-            if time.monotonic() > give_up:
-                raise
+        with turn_to_send(queued_for := to) as has_waited:
+            if has_waited:
+                to, snapshot = _once_started(to.seat, Snapshot.take(snapshot.config))
+            try:
+                if to.root_pid == queued_for.root_pid:
+                    return deliver_to(to, text, snapshot, submit=submit, paste=paste)
+            except NoBox:
+                if time.monotonic() > give_up:
+                    raise
         time.sleep(RETRY_SECONDS)
         to, snapshot = _once_started(to.seat, Snapshot.take(snapshot.config))
 

@@ -25,6 +25,10 @@ class Recipient(NamedTuple):
     shows_anothers: bool = False  # the pane shows another seat's conversation
 
     @property
+    def root_pid(self) -> int | None:
+        return self.root.pid if self.root else self.pane.root
+
+    @property
     def has_a_program_in_front(self) -> bool:
         """On the terminal's word, for a sandbox that hides the foreground job."""
         return self.terminal.foreground(self.pane) not in (None, "", *SHELLS)

@@ -1,7 +1,6 @@
 """Chooses the route to a recipient, and takes it."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from selfid.agents.base import Letter, NoInbox
@@ -12,12 +11,10 @@ from selfid.errors import Undelivered
 from selfid.model import PaneRef
 from selfid.observe.snapshot import Snapshot
 from selfid.reasons import Reason
-from selfid.system.files import make_state_folder, only_writer, trusted_state_path
 
 Via = Literal["inbox", "keyboard", "screen"]
 
 CONFIRMATION_DEADLINES = 2.5  # an agent gets this many of the config's deadlines to confirm a message
-QUEUE_SECONDS = 60  # for the senders who came first
 
 
 class Delivery(NamedTuple):
@@ -32,19 +29,18 @@ class Delivery(NamedTuple):
 
 
 def deliver_to(to: Recipient, text: str, snapshot: Snapshot, *, submit: bool, paste: bool) -> Delivery:
-    """Raises Undelivered, unless the text has reached the pane or the agent."""
+    """For the sender whose turn it is. Raises Undelivered, unless the text has reached the pane or the agent."""
     seconds = snapshot.config.deadline * CONFIRMATION_DEADLINES
-    with _only_sender(to):
-        if not paste and to.agent and to.client and to.session:
-            with suppress(NoInbox):
-                to.agent.post(Letter(to.session, text, seconds), to.client, snapshot.surroundings)
-                return Delivery(to.seat, to.pane.ref, submitted=True, via="inbox")
-        if to.agent:
-            obstacle = keyboard.enter(to, to.agent, text, seconds, submit=submit)
-            via: Via = "keyboard"
-        else:
-            via = _to_another_program(to, text, snapshot, paste=paste)
-            obstacle = "no recognised agent is in front; leave --submit out" if submit else None
+    if not paste and to.agent and to.client and to.session:
+        with suppress(NoInbox):
+            to.agent.post(Letter(to.session, text, seconds), to.client, snapshot.surroundings)
+            return Delivery(to.seat, to.pane.ref, submitted=True, via="inbox")
+    if to.agent:
+        obstacle = keyboard.enter(to, to.agent, text, seconds, submit=submit)
+        via: Via = "keyboard"
+    else:
+        via = _to_another_program(to, text, snapshot, paste=paste)
+        obstacle = "no recognised agent is in front; leave --submit out" if submit else None
     if obstacle:
         hint = f"the message to {to.seat} was not submitted: {obstacle}"
         return Delivery(to.seat, to.pane.ref, hint=hint, via=via, reason="not_submitted")
@@ -64,22 +60,3 @@ def _to_another_program(to: Recipient, text: str, snapshot: Snapshot, *, paste: 
     # One line, since the program may not know a paste, and would then take a line feed for Enter.
     to.terminal.paste(to.pane, text.expandtabs(4).replace("\n", "␊"))
     return "keyboard"
-
-
-def lock_folder(root_pid: int | None) -> str:
-    """Panes share a few locks, so that none needs clearing away."""
-    try:
-        return make_state_folder("sending", str((root_pid or 0) % 251))
-    except OSError:  # a sandbox can take a lock, but cannot make one; so no sender outside has used this one
-        return trusted_state_path()
-
-
-@contextmanager
-def _only_sender(to: Recipient) -> Iterator[None]:
-    """So that pastes do not mix, and a confirmation can only be of this message."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(only_writer(lock_folder(to.root.pid if to.root else to.pane.root), QUEUE_SECONDS))
-        except TimeoutError:
-            raise Undelivered("busy", f"others have been sending to {to.seat} for a minute; send again") from None
-        yield

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from selfid.errors import StoreError
 
@@ -71,25 +71,34 @@ def make_state_folder(*parts: str) -> str:
 
 
 @contextmanager
-def only_writer(folder: str, seconds: float) -> Iterator[None]:
-    """Queue for a folder's lock, or raise TimeoutError. The lock ends with its process."""
+def only_writer(folder: str, seconds: float) -> Iterator[bool]:
+    """Queue for a folder's lock, or raise TimeoutError; give whether it had to wait. It ends with its process."""
 
     def wait(copy: int) -> None:
-        with suppress(OSError):  # some network file systems have no such locks
-            fcntl.flock(copy, fcntl.LOCK_EX)
+        _flock(copy, fcntl.LOCK_EX)
         os.close(copy)
 
     lock = os.open(folder, os.O_RDONLY)
     try:
-        # In a thread, since flock has no deadline.
-        waiter = threading.Thread(target=wait, args=(os.dup(lock),), daemon=True)
-        waiter.start()
-        waiter.join(seconds)
-        if waiter.is_alive():
-            raise TimeoutError
-        yield
+        if is_held := not _flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            # In a thread, since flock has no deadline.
+            waiter = threading.Thread(target=wait, args=(os.dup(lock),), daemon=True)
+            waiter.start()
+            waiter.join(seconds)
+            if waiter.is_alive():
+                raise TimeoutError
+        yield is_held
     finally:
         os.close(lock)
+
+
+def _flock(file: int, how: int) -> bool:
+    """False only where another holds the lock, since some network file systems have no such locks."""
+    try:
+        fcntl.flock(file, how)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600, durable: bool = True) -> None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from selfid.delivery.turns import LOCKS
 from selfid.system.files import only_writer
 from tests.faults.state import recorded, seating, state_folder, store_file
 from tests.stages.base import eventually
@@ -19,10 +20,10 @@ def start(tmux, pane, line, wrapper="{}"):
     return outcome
 
 
-def wait_for_writers(home, count):
+def wait_for_writers(home, count, lock=""):
     def has_the_folder_open(pid):
         try:
-            return any(os.readlink(fd.path) == str(state_folder(home)) for fd in os.scandir(f"/proc/{pid}/fd"))
+            return any(os.readlink(fd.path) == str(state_folder(home) / lock) for fd in os.scandir(f"/proc/{pid}/fd"))
         except OSError:
             return False
 
@@ -40,6 +41,19 @@ def all_at_once(home, writers):
     with only_writer(str(state_folder(home)), seconds=30):
         yield
         wait_for_writers(home, writers)
+
+
+@contextmanager
+def behind_another_sender(tmux, pane, line):
+    """The command has found its recipient in the pane, and waits for its turn."""
+    if not psutil.LINUX:
+        pytest.skip("the waiters are found in /proc")
+    lock = f"sending/{int(tmux.tmux('display', '-p', '-t', pane, '#{pane_pid}')) % LOCKS}"
+    (state_folder(tmux.home) / lock).mkdir(parents=True)
+    with only_writer(str(state_folder(tmux.home) / lock), seconds=30):
+        outcome = start(tmux, "%0", line)
+        wait_for_writers(tmux.home, 1, lock)
+        yield outcome
 
 
 def before_tmux(home, lines):
@@ -161,3 +175,28 @@ def test_a_label_on_a_respawned_pane_does_not_count_while_the_old_root_has_a_tty
     respawn_and_leave_the_root(tmux, "%2", then="fcntl.ioctl(os.openpty()[1], termios.TIOCSCTTY)")
     outcome = tmux.ask("%1", "selfid whoami dev:alice", daemon)
     assert (outcome.code, "outlived" in outcome.err) == (4, True)
+
+
+def test_a_message_that_waited_is_not_pasted_into_the_panes_next_agent(tmux):
+    earlier = Claude(tmux, "%1")
+    assert earlier.run("selfid claim dev:bob").code == 0
+    with behind_another_sender(tmux, "%1", "selfid send dev:bob hello") as outcome:
+        tmux.tmux("respawn-pane", "-k", "-t", "%1")
+        stranger = Claude(tmux, "%1")
+    assert (outcome().code, stranger.typed) == (3, b"")
+
+
+def test_a_message_that_waited_goes_to_the_agent_that_has_started_since(tmux):
+    assert tmux.ask("%1", "selfid claim dev:bob").code == 0
+    with behind_another_sender(tmux, "%1", "selfid send dev:bob hello") as outcome:
+        bob = Claude(tmux, "%1")
+    assert (outcome().code, b"hello" in bob.typed) == (0, True)
+
+
+def test_a_message_that_waited_follows_its_seat(tmux, home):
+    assert tmux.ask("%1", "selfid claim dev:bob").code == 0
+    with behind_another_sender(tmux, "%1", "selfid send dev:bob hello") as outcome:
+        assert tmux.ask("%2", "selfid claim dev:bob --force").code == 0
+    assert outcome().out == tmux.ref("%2")
+    eventually(lambda: "hello" in tmux.screen("%2"), "the message")
+    assert "hello" not in tmux.screen("%1")
