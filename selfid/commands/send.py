@@ -12,10 +12,10 @@ from selfid.commands.sender import Sender, identify_sender
 from selfid.commands.where import find_seat
 from selfid.config import load
 from selfid.delivery.keyboard import NoBox
+from selfid.delivery.lock import sender_lock
 from selfid.delivery.messages import check_message, compose
 from selfid.delivery.recipient import Recipient, recipient_in
 from selfid.delivery.routes import Delivery, deliver_to
-from selfid.delivery.turns import turn_to_send
 from selfid.errors import Refusal, SelfidError, UsageError, unforeseen
 from selfid.model import Answer
 from selfid.names import check_seat, is_asked
@@ -103,7 +103,7 @@ def _deliver_patiently(to: Recipient, text: str, snapshot: Snapshot, *, submit: 
     """After any wait the recipient is found anew: the seat may have moved, and its pane may show something else."""
     give_up = time.monotonic() + NEW_VIEW_SECONDS
     while True:
-        with turn_to_send(queued_for := to) as has_waited:
+        with sender_lock(queued_for := to) as has_waited:
             if has_waited:
                 to, snapshot = _once_started(to.seat, Snapshot.take(snapshot.config))
             try:

@@ -29,7 +29,7 @@ class Delivery(NamedTuple):
 
 
 def deliver_to(to: Recipient, text: str, snapshot: Snapshot, *, submit: bool, paste: bool) -> Delivery:
-    """For the sender whose turn it is. Raises Undelivered, unless the text has reached the pane or the agent."""
+    """Call it under `sender_lock`. Raises Undelivered, unless the text has reached the pane or the agent."""
     seconds = snapshot.config.deadline * CONFIRMATION_DEADLINES
     if not paste and to.agent and to.client and to.session:
         with suppress(NoInbox):

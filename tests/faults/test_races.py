@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from selfid.delivery.turns import LOCKS
+from selfid.delivery.lock import LOCKS
 from selfid.system.files import only_writer
 from tests.faults.state import recorded, seating, state_folder, store_file
 from tests.stages.base import eventually
@@ -45,7 +45,7 @@ def all_at_once(home, writers):
 
 @contextmanager
 def behind_another_sender(tmux, pane, line):
-    """The command has found its recipient in the pane, and waits for its turn."""
+    """The command has found its recipient in the pane, and waits for the senders' lock."""
     if not psutil.LINUX:
         pytest.skip("the waiters are found in /proc")
     lock = f"sending/{int(tmux.tmux('display', '-p', '-t', pane, '#{pane_pid}')) % LOCKS}"

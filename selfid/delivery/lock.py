@@ -1,4 +1,4 @@
-"""Senders to one pane take turns, so that pastes do not mix, and a confirmation can only be of one message."""
+"""One sender at a time for each pane, so that pastes do not mix, and a confirmation can only be of one message."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +12,7 @@ LOCKS = 251  # panes share a few, so that none needs clearing away
 
 
 @contextmanager
-def turn_to_send(to: Recipient) -> Iterator[bool]:
+def sender_lock(to: Recipient) -> Iterator[bool]:
     """Gives whether it had to wait."""
     with ExitStack() as stack:
         try:
