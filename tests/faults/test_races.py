@@ -33,24 +33,21 @@ def wait_for_writers(home, count, lock=""):
 
 
 @contextmanager
-def all_at_once(home, writers):
+def all_at_once(home, writers, lock=""):
     """Hold the lock until this many commands have made their plans and wait for it."""
     if not psutil.LINUX:
         pytest.skip("the waiters are found in /proc")
-    state_folder(home).mkdir(parents=True, exist_ok=True)
-    with only_writer(str(state_folder(home)), seconds=30):
+    (state_folder(home) / lock).mkdir(parents=True, exist_ok=True)
+    with only_writer(str(state_folder(home) / lock), seconds=30):
         yield
-        wait_for_writers(home, writers)
+        wait_for_writers(home, writers, lock)
 
 
 @contextmanager
 def behind_another_sender(tmux, pane, line):
     """The command has found its recipient in the pane, and waits for the senders' lock."""
-    if not psutil.LINUX:
-        pytest.skip("the waiters are found in /proc")
     lock = f"sending/{int(tmux.tmux('display', '-p', '-t', pane, '#{pane_pid}')) % LOCKS}"
-    (state_folder(tmux.home) / lock).mkdir(parents=True)
-    with only_writer(str(state_folder(tmux.home) / lock), seconds=30):
+    with all_at_once(tmux.home, writers=1, lock=lock):
         outcome = start(tmux, "%0", line)
         wait_for_writers(tmux.home, 1, lock)
         yield outcome
