@@ -159,6 +159,7 @@ def left_its_label(seat: str, placement: Placement | None, pane: Pane, snapshot:
 def _was_retired_meanwhile(seat: str, snapshot: Snapshot) -> bool:
     """A writer removes a leftover label with the placement that shows it up. An earlier listing still has the label."""
     endings = snapshot.store.leniently.last_endings(seat)
+    # An ending in the future is an old one, from before the clock was set back.
     return any(snapshot.panes.began <= past.ended_at <= time.time() for past in endings)
 
 

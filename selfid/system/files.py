@@ -80,14 +80,14 @@ def only_writer(folder: str, seconds: float) -> Iterator[bool]:
 
     lock = os.open(folder, os.O_RDONLY)
     try:
-        if is_held := not _flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        if has_waited := not _flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB):
             # In a thread, since flock has no deadline.
             waiter = threading.Thread(target=wait, args=(os.dup(lock),), daemon=True)
             waiter.start()
             waiter.join(seconds)
             if waiter.is_alive():
                 raise TimeoutError
-        yield is_held
+        yield has_waited
     finally:
         os.close(lock)
 
